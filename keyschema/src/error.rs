@@ -1,0 +1,170 @@
+//! The error type. It never holds a value, since a value may be a secret.
+
+use std::fmt;
+
+use crate::Key;
+
+/// Why a key, a [`SameSlot`](crate::SameSlot) or a [`Prefix`](crate::Prefix) was refused.
+///
+/// It names templates, placeholders and slots but never a value, so it is safe to log.
+///
+/// ```
+/// use keyschema::{ErrorKind, KeySchema};
+///
+/// #[derive(KeySchema)]
+/// #[keys(session(token: &str) = "user:{id}:session:<token>")]
+/// struct User { #[hash_tag] id: u64 }
+///
+/// let error = User::keys(1).session("s3cr{et").unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Brace);
+/// assert_eq!(error.template(), Some("user:{id}:session:<token>"));
+/// assert_eq!(error.placeholder(), Some("token"));
+/// assert!(!error.to_string().contains("s3cr"));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<Repr>);
+
+/// The cause of an [`Error`], which has an example.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A text value is empty.
+    Empty,
+    /// A text value holds `{` or `}`.
+    Brace,
+    /// The key would read back with other values.
+    Ambiguous,
+    /// The key would also fit another entry, which has as good a claim to it.
+    Collision,
+    /// Redis would not hash the same text for all the keys.
+    CrossSlot,
+    /// There are no keys.
+    NoKeys,
+    /// A prefix holds a brace, or ends in a letter or digit.
+    Prefix,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Repr {
+    Value { template: &'static str, placeholder: &'static str, refusal: Refusal },
+    CrossSlot(Vec<(&'static str, u16)>),
+    NoKeys,
+    Prefix(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    Empty,
+    Brace,
+    RunsOn,
+    Unparsable,
+    ClaimedBy(&'static str),
+}
+
+impl Error {
+    /// The cause.
+    pub fn kind(&self) -> ErrorKind {
+        match *self.0 {
+            Repr::Value { refusal, .. } => match refusal {
+                Refusal::Empty => ErrorKind::Empty,
+                Refusal::Brace => ErrorKind::Brace,
+                Refusal::RunsOn | Refusal::Unparsable => ErrorKind::Ambiguous,
+                Refusal::ClaimedBy(_) => ErrorKind::Collision,
+            },
+            Repr::CrossSlot(_) => ErrorKind::CrossSlot,
+            Repr::NoKeys => ErrorKind::NoKeys,
+            Repr::Prefix(_) => ErrorKind::Prefix,
+        }
+    }
+
+    /// The template that a refused value was meant for. From `T::keys(id)`, it is the tag's.
+    pub fn template(&self) -> Option<&'static str> {
+        match *self.0 {
+            Repr::Value { template, .. } => Some(template),
+            _ => None,
+        }
+    }
+
+    /// The name of the placeholder that a refused value was meant for.
+    pub fn placeholder(&self) -> Option<&'static str> {
+        match *self.0 {
+            Repr::Value { placeholder, .. } => Some(placeholder),
+            _ => None,
+        }
+    }
+
+    #[cold]
+    pub(crate) fn value(
+        template: &'static str,
+        placeholder: &'static str,
+        refusal: Refusal,
+    ) -> Self {
+        Self(Box::new(Repr::Value { template, placeholder, refusal }))
+    }
+
+    #[cold]
+    pub(crate) fn in_template(mut self, whole: &'static str) -> Self {
+        if let Repr::Value { template, .. } = &mut *self.0 {
+            *template = whole;
+        }
+        self
+    }
+
+    #[cold]
+    pub(crate) fn cross_slot(keys: &[Key]) -> Self {
+        let keys = keys.iter().map(|key| (key.template(), key.slot()));
+        Self(Box::new(Repr::CrossSlot(keys.collect())))
+    }
+
+    pub(crate) fn no_keys() -> Self {
+        Self(Box::new(Repr::NoKeys))
+    }
+
+    pub(crate) fn prefix(reason: &'static str) -> Self {
+        Self(Box::new(Repr::Prefix(reason)))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &*self.0 {
+            Repr::Value { template, placeholder, refusal } => {
+                write!(f, "cannot build `{template}`: the value of `{placeholder}` {refusal}")
+            }
+            Repr::CrossSlot(keys) => {
+                f.write_str("the keys do not share a hash tag")?;
+                if keys.iter().all(|(_, slot)| *slot == keys[0].1) {
+                    f.write_str(", and are in one slot only by luck")?;
+                }
+                for (index, (template, slot)) in keys.iter().enumerate() {
+                    let lead = if index == 0 { ':' } else { ',' };
+                    write!(f, "{lead} `{template}` is in slot {slot}")?;
+                }
+                Ok(())
+            }
+            Repr::NoKeys => f.write_str("there are no keys, and an empty list has no slot"),
+            Repr::Prefix(reason) => write!(f, "the key prefix {reason}"),
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Empty => f.write_str("is empty"),
+            Self::Brace => f.write_str(
+                "holds a brace, which could change the key's slot; `Escaped` takes such text",
+            ),
+            Self::RunsOn => f.write_str(
+                "is ambiguous beside the template's own text, so the key would read back with \
+                 other values",
+            ),
+            Self::Unparsable => {
+                f.write_str("displays as text that its `FromStr` does not read back")
+            }
+            Self::ClaimedBy(other) => write!(f, "gives a key that collides with `{other}`"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

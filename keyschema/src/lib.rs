@@ -1,0 +1,70 @@
+//! Redis Cluster key layouts, checked at compile time.
+//!
+//! A cluster runs MGET, MULTI or a script only if all the keys share a slot, and it picks the slot
+//! from the text in braces, the *hash tag*. [`KeySchema`] makes one stable field of a struct the
+//! tag, generates accessors and docs for its keys, and rejects layouts that would fail.
+//!
+//! ```
+//! use keyschema::KeySchema;
+//!
+//! #[derive(KeySchema)]
+//! #[keys(
+//!     price = "product:{sku:<sku>}:price",
+//!     promo = "promo:{sku:<sku>}:state",
+//!     page = [price, promo],
+//! )]
+//! struct Product {
+//!     #[hash_tag]
+//!     sku: String,
+//! }
+//!
+//! let keys = Product::keys("8472")?.page();
+//! assert_eq!(keys[..], ["product:{sku:8472}:price", "promo:{sku:8472}:state"]);
+//! assert_eq!(keys.slot(), 14029);
+//! # Ok::<(), keyschema::Error>(())
+//! ```
+//!
+//! # Features
+//!
+//! None is on by default.
+//!
+//! | Feature | Gives | Pulls in |
+//! |---|---|---|
+//! | `uuid` | `Uuid` as a [`trait@StableId`] | uuid |
+//! | `chrono` | `NaiveDate` as a [`trait@KeyPart`] | chrono |
+
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
+mod batch;
+mod buffer;
+mod digits;
+mod error;
+mod key;
+#[doc(hidden)]
+mod layout;
+mod old_names;
+mod part;
+mod prefix;
+mod raw;
+mod same_slot;
+mod slot;
+#[doc(hidden)]
+mod tag;
+mod verify;
+#[doc(hidden)]
+mod writer;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use keyschema_derive::{KeyPart, KeySchema, StableId};
+
+pub use crate::batch::{Batch, by_slot};
+pub use crate::error::{Error, ErrorKind};
+pub use crate::key::Key;
+pub use crate::old_names::OldNames;
+pub use crate::part::{AsPart, Escaped, KeyPart, ResultIfText, StableId};
+pub use crate::prefix::Prefix;
+pub use crate::same_slot::SameSlot;
+pub use crate::slot::{SLOT_COUNT, hash_tag, slot};

@@ -1,0 +1,187 @@
+//! `KeyPart` for types of other crates.
+//!
+//! `do_not_recommend` keeps rustc from listing them all under an error that already says what to use.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::num::NonZero;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::{KeyPart, StableId};
+use crate::buffer::Buffer;
+use crate::digits;
+use crate::layout::{Integer, Shape};
+use crate::writer::{Sink, Writer};
+
+/// Implements `KeyPart` for a type whose `FromStr` reads its spelling.
+macro_rules! part {
+    ($type:ty, $shape:expr, |$value:ident, $writer:ident| $write:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl KeyPart for $type {
+            const PART_SHAPE: &'static Shape = &$shape;
+
+            #[inline(always)]
+            fn write_part(&self, $writer: &mut Writer<'_, impl Sink>) {
+                let $value = *self;
+                $write;
+            }
+
+            #[inline]
+            fn read_part(text: &str) -> Option<Self> {
+                text.parse().ok()
+            }
+        }
+    };
+}
+
+macro_rules! stable_id {
+    ($type:ty, $($part:tt)*) => {
+        part!($type, $($part)*);
+
+        #[diagnostic::do_not_recommend]
+        impl StableId for $type {}
+    };
+}
+
+macro_rules! integers {
+    ($($($type:ty),+: $min:literal ..= $max:literal;)*) => {$($(
+        stable_id!(
+            $type,
+            Shape::Integer(Integer { min: $min, max: $max, allows_zero: true }),
+            |value, writer| write_integer(writer, value)
+        );
+        stable_id!(
+            NonZero<$type>,
+            Shape::Integer(Integer { min: $min, max: $max, allows_zero: false }),
+            |value, writer| write_integer(writer, value.get())
+        );
+    )+)*};
+}
+
+// `usize` has the range of `u64` everywhere, so that all machines agree on who owns a key.
+integers! {
+    u8: "0" ..= "255";
+    u16: "0" ..= "65535";
+    u32: "0" ..= "4294967295";
+    u64, usize: "0" ..= "18446744073709551615";
+    u128: "0" ..= "340282366920938463463374607431768211455";
+    i8: "-128" ..= "127";
+    i16: "-32768" ..= "32767";
+    i32: "-2147483648" ..= "2147483647";
+    i64, isize: "-9223372036854775808" ..= "9223372036854775807";
+    i128: "-170141183460469231731687303715884105728" ..= "170141183460469231731687303715884105727";
+}
+
+#[inline(always)]
+fn write_integer(
+    writer: &mut Writer<'_, impl Sink>,
+    value: impl TryInto<u64> + TryInto<i64> + Display + Copy,
+) {
+    match (value.try_into(), value.try_into()) {
+        (Ok(magnitude), _) => writer.decimal(false, magnitude),
+        (_, Ok(negative)) => writer.decimal(true, i64::unsigned_abs(negative)),
+        _ => write_displayed(writer, value),
+    }
+}
+
+#[inline(always)]
+fn write_displayed(writer: &mut Writer<'_, impl Sink>, value: impl Display) {
+    writer.word(Buffer::displayed(value).as_str());
+}
+
+#[inline(always)]
+fn write_ipv4(writer: &mut Writer<'_, impl Sink>, address: Ipv4Addr) {
+    let ([a, b, c, d], dot) =
+        (address.octets().map(|octet| digits::decimal(octet.into())[2]), (b'.'.into(), 1));
+    writer.ascii([a, dot, b, dot, c, dot, d]);
+}
+
+stable_id!(Ipv4Addr, Shape::Ipv4, |address, writer| write_ipv4(writer, address));
+stable_id!(Ipv6Addr, Shape::Ipv6, |address, writer| write_displayed(writer, address));
+stable_id!(IpAddr, Shape::Ip, |address, writer| match address {
+    IpAddr::V4(address) => write_ipv4(writer, address),
+    IpAddr::V6(address) => write_displayed(writer, address),
+});
+
+#[cfg(feature = "uuid")]
+stable_id!(uuid::Uuid, Shape::Uuid, |id, writer| writer.ascii(digits::uuid(id.as_bytes())));
+
+#[cfg(feature = "chrono")]
+part!(chrono::NaiveDate, Shape::Date, |date, writer| write_displayed(writer, date));
+
+#[diagnostic::do_not_recommend]
+impl<const N: usize> KeyPart for [u8; N] {
+    const PART_SHAPE: &'static Shape = {
+        assert!(N > 0, "`[u8; 0]` would leave its place in the key empty");
+        &Shape::Hex(N)
+    };
+
+    #[inline(always)]
+    fn write_part(&self, writer: &mut Writer<'_, impl Sink>) {
+        writer.ascii(self.chunks(4).map(digits::hex));
+    }
+
+    fn read_part(text: &str) -> Option<Self> {
+        let mut bytes = [0; N];
+        for (index, byte) in bytes.iter_mut().enumerate() {
+            *byte = u8::from_str_radix(text.get(2 * index..2 * index + 2)?, 16).ok()?;
+        }
+        Some(bytes)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<const N: usize> StableId for [u8; N] {}
+
+macro_rules! text {
+    ($($type:ty $(: |$text:ident| $read:expr)?;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl KeyPart for $type {
+            const PART_SHAPE: &'static Shape = &Shape::Text;
+            const PART_IS_STR: bool = true;
+
+            #[inline(always)]
+            fn write_part(&self, writer: &mut Writer<'_, impl Sink>) {
+                writer.text(self);
+            }
+
+            $(#[inline]
+            fn read_part($text: &str) -> Option<Self> {
+                Some($read)
+            })?
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl StableId for $type {}
+    )*};
+}
+
+text! {
+    str;
+    String: |text| text.into();
+    Box<str>: |text| text.into();
+    Rc<str>: |text| text.into();
+    Arc<str>: |text| text.into();
+    Cow<'_, str>: |text| Cow::Owned(text.into());
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: KeyPart + ?Sized> KeyPart for &T {
+    const PART_SHAPE: &'static Shape = T::PART_SHAPE;
+    const PART_IS_STR: bool = T::PART_IS_STR;
+    const PART_IS_OWNED: bool = false;
+
+    #[inline(always)]
+    fn write_part(&self, writer: &mut Writer<'_, impl Sink>) {
+        T::write_part(self, writer);
+    }
+
+    fn read_part(_: &str) -> Option<Self> {
+        None
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: StableId + ?Sized> StableId for &T {}

@@ -1,0 +1,99 @@
+//! Text that is safe in any place of a key.
+
+use std::fmt::{self, Write as _};
+use std::hash::{Hash, Hasher};
+
+use super::{KeyPart, StableId};
+use crate::buffer::Buffer;
+use crate::layout::Shape;
+use crate::writer::{Sink, Writer};
+
+/// Text in which every byte but ASCII letters and digits is percent-encoded, in upper case.
+///
+/// Use it for values that may hold braces or separators, such as queries. It still counts as
+/// text: an empty one is refused. It displays as it stands in a key.
+///
+/// ```
+/// use keyschema::{Escaped, KeySchema};
+///
+/// #[derive(KeySchema)]
+/// #[keyschema(untagged)]
+/// #[keys(results(query: Escaped) = "search:<query>")]
+/// struct Search;
+///
+/// let key = Search::keys().results(Escaped::new("f(){x}"))?;
+/// assert_eq!(key, "search:f%28%29%7Bx%7D");
+/// # Ok::<(), keyschema::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Escaped(Buffer);
+
+impl Escaped {
+    /// Wraps text that is not yet encoded.
+    pub fn new(text: impl AsRef<str>) -> Self {
+        let mut buffer = Buffer::EMPTY;
+        buffer.push_str(text.as_ref());
+        Self(buffer)
+    }
+
+    /// The text as it was given to [`new`](Self::new).
+    pub fn unescaped(&self) -> &str {
+        self.0.as_str()
+    }
+}
+
+impl fmt::Display for Escaped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.unescaped().bytes().try_for_each(|byte| {
+            if byte.is_ascii_alphanumeric() {
+                f.write_char(byte.into())
+            } else {
+                write!(f, "%{byte:02X}")
+            }
+        })
+    }
+}
+
+impl fmt::Debug for Escaped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Escaped").field(&self.unescaped()).finish()
+    }
+}
+
+impl PartialEq for Escaped {
+    fn eq(&self, other: &Self) -> bool {
+        self.unescaped() == other.unescaped()
+    }
+}
+
+impl Eq for Escaped {}
+
+impl Hash for Escaped {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.unescaped().hash(state);
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl KeyPart for Escaped {
+    const PART_SHAPE: &'static Shape = &Shape::Escaped;
+
+    #[inline(always)]
+    fn write_part(&self, writer: &mut Writer<'_, impl Sink>) {
+        writer.text(Buffer::displayed(self).as_str());
+    }
+
+    fn read_part(text: &str) -> Option<Self> {
+        let mut runs = text.split('%');
+        let mut bytes = Vec::from(runs.next()?);
+        for run in runs {
+            let (escape, plain) = run.split_at_checked(2)?;
+            bytes.push(u8::from_str_radix(escape, 16).ok()?);
+            bytes.extend(plain.bytes());
+        }
+        str::from_utf8(&bytes).ok().map(Self::new)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl StableId for Escaped {}

@@ -1,0 +1,44 @@
+//! What generated code uses. Not public API: it changes with the derive, which is pinned exactly.
+
+pub use std::option::Option::{self, None, Some};
+pub use std::string::String;
+pub use std::{fmt, vec};
+
+pub use crate::layout::{Entry, Layout, Piece, Shape, ambiguous_format, split};
+pub use crate::part::probe::{
+    Borrowed, Declared, Fallibility, Flag, NoKeyPart, Parse, Probe, read_displayed, write_displayed,
+};
+pub use crate::same_slot::Keys;
+pub use crate::slot::portable_slot;
+pub use crate::tag::{Tag, earlier_name};
+pub use crate::writer::{Parts, Sink, Value, Writer};
+use crate::{Error, Key, OldNames, SameSlot};
+
+/// The keys must come from one handle.
+#[inline(always)]
+pub fn group(keys: Keys) -> SameSlot {
+    SameSlot(keys)
+}
+
+pub fn old_names(current: Key, old: Vec<Key>) -> OldNames {
+    OldNames { current, old }
+}
+
+/// Reports a refused tag under the template of the key that was asked for.
+#[inline(always)]
+pub fn tag_for<T>(handle: Result<T, Error>, template: &'static str) -> Result<T, Error> {
+    handle.map_err(|error| error.in_template(template))
+}
+
+/// `Debug` for a variant of a parsed key.
+pub fn debug_variant(
+    f: &mut fmt::Formatter<'_>,
+    name: &str,
+    fields: &[(&str, &dyn fmt::Debug)],
+) -> fmt::Result {
+    let mut output = f.debug_struct(name);
+    for (name, value) in fields {
+        output.field(name, value);
+    }
+    output.finish()
+}

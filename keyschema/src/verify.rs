@@ -1,0 +1,66 @@
+//! Refuses a key that would read back as something else, by asking the matcher.
+
+use crate::Error;
+use crate::error::Refusal;
+use crate::layout::read::{Lengths, Sections, fit};
+use crate::layout::{Entry, Layout, MAX_VALUES, Piece, value_count};
+
+/// The index of a value, counting each field of a composite, and what is wrong with it.
+pub(crate) type Refused = (usize, Refusal);
+
+pub(crate) fn tag(layout: &Layout, text: &str, written: &Lengths) -> Option<Refused> {
+    let mut read = [0; MAX_VALUES];
+    fit(layout.tag, text, "", &mut read);
+    misread(written, &read)
+}
+
+/// `written` is needed only where several values could share the text in another way.
+pub(crate) fn key(
+    layout: &Layout,
+    entry: &Entry,
+    key: Sections<'_>,
+    written: Option<&Lengths>,
+) -> Option<Refused> {
+    let mut read = [0; MAX_VALUES];
+    if let Some(written) = written {
+        entry.fits(key, &mut read);
+        if let misread @ Some(_) = misread(written, &read) {
+            return misread;
+        }
+    }
+    for &rival in entry.rivals {
+        let rival = &layout.entries[rival];
+        if rival.fits(key, &mut read) && entry.has_text() && rival.rank() >= entry.rank() {
+            let before_text = entry
+                .pieces()
+                .take_while(|piece| !matches!(piece, Piece::Value(_, shape) if shape.has_text()));
+            let value = before_text.map(|piece| value_count(&[*piece])).sum();
+            return Some((value, Refusal::ClaimedBy(rival.template)));
+        }
+    }
+    None
+}
+
+/// The first value that reads back at another length than it was written.
+fn misread(written: &Lengths, read: &Lengths) -> Option<Refused> {
+    let value = written.iter().zip(read).position(|(written, read)| written != read)?;
+    Some((value, Refusal::RunsOn))
+}
+
+#[cold]
+pub(crate) fn error<'p>(
+    template: &'static str,
+    pieces: impl IntoIterator<Item = &'p Piece>,
+    (mut value, refusal): Refused,
+) -> Error {
+    let placeholder = pieces.into_iter().find_map(|piece| {
+        match (piece, value.checked_sub(value_count(&[*piece]))) {
+            (Piece::Value(name, _), None) => Some(*name),
+            (_, later) => {
+                value = later.unwrap_or(0);
+                None
+            }
+        }
+    });
+    Error::value(template, placeholder.unwrap_or_default(), refusal)
+}
