@@ -1,0 +1,83 @@
+//! The derives never panic, whatever their attributes hold. `FUZZ_ROUNDS` makes the run longer.
+
+use fastrand::Rng;
+
+const SEEDS: [&str; 4] = [
+    r#"#[keyschema(prefix = a::b, crate = ks)]
+    #[keys(
+        #[doc = " `a` | <b>"] #[ttl = "30d"] #[was = "u:<id>:{<n>}:<other>"] a(n: u32, t: &str): hash = "u:{x:<id>}:<n>:<t>:<id>",
+        r#b = "<<<other>>>{x:<id>}", c(n: Own<'a>) = [a(n, "x"), r#b],
+    )]
+    pub struct A<'a, T> { #[hash_tag(stable = "why")] id: &'a str, other: [u8; 4], at: T }"#,
+    r#"#[keyschema(constant_tag = "why", untagged)] #[keys(a = "{all}:<0>", b = "{1}")] struct A(u8, #[hash_tag] Self);"#,
+    r#"#[keyschema(format = "<a>.<b>", stable = "why")] struct A<T> { a: T, #[keyschema(stable = "x")] b: String, c: PhantomData<T> }"#,
+    r#"#[keyschema(stable = "why", display)] enum A { #[keyschema(rename = "x")] B, r#c = 1, D {} }"#,
+];
+
+const SCRAPS: [&str; 24] = [
+    "{",
+    "}",
+    "<",
+    ">",
+    "<id>",
+    "{id}",
+    "é",
+    "r#",
+    "_",
+    "0",
+    ",",
+    "=",
+    ":",
+    "\"",
+    "\"\"",
+    "()",
+    "[]",
+    "#",
+    "&",
+    "self",
+    "Self",
+    "'a",
+    "-",
+    "99999999999999999999",
+];
+
+/// One of `seeds`, with a few stretches removed, repeated or replaced by one of `scraps`.
+pub(crate) fn mutated(rng: &mut Rng, seeds: &[&str], scraps: &[&str]) -> String {
+    let mut text = seeds[rng.usize(..seeds.len())].to_owned();
+    for _ in 0..rng.u8(1..5) {
+        let start = text.floor_char_boundary(rng.usize(..=text.len()));
+        let range = start..text.floor_char_boundary(start + rng.usize(..8));
+        let replacement = match rng.u8(..4) {
+            0 => String::new(),
+            1 => text[range.clone()].repeat(2),
+            _ => scraps[rng.usize(..scraps.len())].to_owned(),
+        };
+        text.replace_range(range, &replacement);
+    }
+    text
+}
+
+pub(crate) fn rounds() -> usize {
+    std::env::var("FUZZ_ROUNDS").map_or(5_000, |rounds| rounds.parse().unwrap())
+}
+
+#[test]
+fn mangled_input_expands_to_valid_rust() {
+    let (mut rng, mut expanded) = (Rng::with_seed(1), 0);
+    for _ in 0..rounds() {
+        let text = mutated(&mut rng, &SEEDS, &SCRAPS);
+        let Ok(tokens) = text.parse::<proc_macro2::TokenStream>() else { continue };
+        if syn::parse2::<syn::DeriveInput>(tokens.clone()).is_err() {
+            continue;
+        }
+        for derive in [crate::key_schema, |input: &_, errors: &mut _| {
+            crate::part::derive(input, true, errors)
+        }] {
+            let output = std::panic::catch_unwind(|| crate::expand(text.parse().unwrap(), derive));
+            let parsed = syn::parse2::<syn::File>(output.unwrap_or_else(|_| panic!("{text}")));
+            assert!(parsed.is_ok(), "{text}");
+            expanded += 1;
+        }
+    }
+    assert!(expanded > rounds() / 4, "{expanded}");
+}

@@ -1,0 +1,130 @@
+//! The derive macros of `keyschema`. Depend on that crate, which re-exports them.
+//!
+//! A schema goes from tokens through `syntax` and `model`, which report every mistake they find,
+//! to `emit`, which cannot fail. `part` does the same for values.
+
+mod emit;
+mod errors;
+#[cfg(test)]
+mod fuzz;
+mod model;
+mod names;
+mod part;
+mod stability;
+mod syntax;
+mod template;
+mod value_type;
+
+use proc_macro::TokenStream;
+use syn::{Data, DeriveInput};
+
+use crate::errors::Errors;
+
+/// Declares the Redis keys of a struct, and generates their accessors and docs.
+///
+/// ```
+/// use keyschema::KeySchema;
+///
+/// #[derive(KeySchema)]
+/// #[keys(
+///     /// Name and preferences.
+///     profile: string = "user:{id}:profile",
+///     #[ttl = "30d"]
+///     cart: string = "user:{id}:cart",
+///     feed(page: u32): list = "user:{id}:feed:<page>",
+///     home = [profile, cart],
+/// )]
+/// struct User {
+///     #[hash_tag]
+///     id: u64,
+/// }
+///
+/// assert_eq!(User { id: 7 }.feed_key(2), "user:{7}:feed:2");
+/// assert_eq!(User::keys(7).home()[..], ["user:{7}:profile", "user:{7}:cart"]);
+/// assert_eq!(User::parse_key("user:{7}:cart"), Some(ParsedUserKey::Cart { id: 7 }));
+/// ```
+///
+/// | Attribute | On | Meaning |
+/// |---|---|---|
+/// | `#[keys(name(params): type = "template", ..)]` | the struct | A key. Parameters and type are optional. |
+/// | `#[keys(name(params) = [a, b(x)], ..)]` | the struct | A group of keys. |
+/// | `#[ttl = "30d"]` | a key | Its longest life, in `ms`, `s`, `m`, `h` or `d`. |
+/// | `#[was = "template"]` | a key | An earlier name. |
+/// | `#[hash_tag]` | one field | The ID that stands in braces. |
+/// | `#[hash_tag(stable = "reason")]` | one field | The same, for a name that looks like a time or a state. |
+/// | `#[keyschema(constant_tag = "reason")]` | the struct | The tag is literal text. |
+/// | `#[keyschema(untagged)]` | the struct | The keys stand alone and have no braces. |
+/// | `#[keyschema(prefix = function)]` | the struct | A namespace in front of every key. |
+/// | `#[keyschema(crate = path)]` | the struct | Where `keyschema` is. |
+#[proc_macro_derive(KeySchema, attributes(keys, keyschema, hash_tag, scripts))]
+pub fn derive_key_schema(input: TokenStream) -> TokenStream {
+    expand(input.into(), key_schema).into()
+}
+
+/// Lets a newtype, an enum without fields, or a struct with a `format` fill a placeholder.
+///
+/// ```
+/// use keyschema::{KeyPart, KeySchema};
+///
+/// #[derive(KeyPart)]
+/// enum Period {
+///     AllTime,
+///     #[keyschema(rename = "7d")]
+///     Week,
+/// }
+///
+/// #[derive(KeySchema)]
+/// #[keys(scores(period: Period) = "board:{id}:<period>")]
+/// struct Board { #[hash_tag] id: u32 }
+///
+/// assert_eq!(Board::keys(1).scores(Period::AllTime), "board:{1}:all_time");
+/// assert_eq!(Board::keys(1).scores(Period::Week), "board:{1}:7d");
+/// ```
+///
+/// With `#[keyschema(display)]`, a newtype is written through the `Display` of what it wraps, and
+/// read through its `FromStr`. It then counts as text.
+#[proc_macro_derive(KeyPart, attributes(keyschema))]
+pub fn derive_key_part(input: TokenStream) -> TokenStream {
+    expand(input.into(), |input, errors| part::derive(input, false, errors)).into()
+}
+
+/// As `KeyPart`, which it implements too, for a type that may also be the hash tag.
+///
+/// ```
+/// use keyschema::{KeySchema, StableId};
+///
+/// #[derive(StableId)]
+/// #[keyschema(format = "<user>:<shard>")]
+/// struct FeedId { user: u64, shard: u8 }
+///
+/// #[derive(KeySchema)]
+/// #[keys(posts = "feed:{id}")]
+/// struct Feed { #[hash_tag] id: FeedId }
+///
+/// assert_eq!(Feed::keys(FeedId { user: 10086, shard: 3 }).posts(), "feed:{10086:3}");
+/// ```
+///
+/// An enum, or a type or field whose name looks like a time or a state, needs
+/// `#[keyschema(stable = "reason")]`.
+#[proc_macro_derive(StableId, attributes(keyschema))]
+pub fn derive_stable_id(input: TokenStream) -> TokenStream {
+    expand(input.into(), |input, errors| part::derive(input, true, errors)).into()
+}
+
+fn expand(
+    input: proc_macro2::TokenStream,
+    derive: fn(&DeriveInput, &mut Errors) -> proc_macro2::TokenStream,
+) -> proc_macro2::TokenStream {
+    let mut errors = Errors::default();
+    let output = errors.keep(syn::parse2(input)).map(|input| derive(&input, &mut errors));
+    let errors = errors.into_tokens();
+    quote::quote!(#errors #output)
+}
+
+fn key_schema(input: &DeriveInput, errors: &mut Errors) -> proc_macro2::TokenStream {
+    let Data::Struct(data) = &input.data else {
+        errors.add(&input.ident, "`KeySchema` is for a struct, with one field as its hash tag; for an enum in a key, derive `KeyPart`");
+        return proc_macro2::TokenStream::new();
+    };
+    emit::schema(&model::Schema::new(input, &data.fields, errors))
+}
