@@ -1,0 +1,26 @@
+//! What the tests, benchmarks and examples share: real servers, real layouts, and a stopwatch.
+
+pub mod bench;
+pub mod layouts;
+#[cfg(doctest)]
+mod manual;
+mod server;
+
+pub use crate::server::Server;
+
+/// Keys that have broken client libraries, with `CLUSTER KEYSLOT` from Redis 8.8.
+pub const SLOT_CASES: [(&[u8], u16); 13] = [
+    (b"", 0),
+    (b"123456789", 12739),
+    (b"shop:{42}:cart", 8000),
+    (b"e}u:shop:{42}:cart", 8000),
+    (b"x{}:shop:{42}:cart", 3062),
+    (b"shop:{a}b}:cart", 15495),
+    (b"shop:{{42}}:cart", 14265),
+    (b"p}q{r", 827),
+    (b"shop:{42", 11432),
+    ("shop:{🦀}:cart".as_bytes(), 11541),
+    ("shop:{größe}:cart".as_bytes(), 9425),
+    (b"\x6b\x95\x7b\x5a\x95\x7d", 12904),
+    (b"shop:{042}:cart", 6885),
+];

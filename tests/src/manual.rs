@@ -1,0 +1,16 @@
+//! Runs the examples in the README and the manual as doctests.
+
+macro_rules! pages {
+    ($($name:ident = $path:literal,)*) => {$(
+        #[doc = include_str!(concat!("../../", $path))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme = "README.md",
+    choosing_a_tag = "docs/choosing-a-tag.md",
+    compile_errors = "docs/compile-errors.md",
+    schemas = "docs/schemas.md",
+    values = "docs/values.md",
+}

@@ -1,0 +1,130 @@
+//! One real server, on a free loopback port.
+
+use std::net::TcpListener;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use redis::{Connection, FromRedisValue};
+use tempfile::TempDir;
+
+/// The shell kills the server once its input closes, which happens however this process ends.
+const WATCHDOG: &str = r#""$@" & server=$!; read -r _; kill -9 $server 2>/dev/null; wait"#;
+
+/// A running server. Dropping it stops it.
+pub struct Server {
+    watchdog: Child,
+    port: u16,
+    directory: TempDir,
+}
+
+impl Server {
+    /// A server outside any cluster. `settings` are its extra arguments.
+    pub fn standalone(settings: &[&str]) -> Self {
+        // Another process may take the port between our choosing it and the server binding it.
+        let mut log = String::new();
+        for _ in 0..5 {
+            let server = Self::spawn(settings);
+            match server.wait_until_ready() {
+                Ok(()) => return server,
+                Err(text) => log = text,
+            }
+        }
+        panic!("{} did not start:\n{log}", program());
+    }
+
+    /// A cluster node that owns no slots yet.
+    pub fn cluster_node(settings: &[&str]) -> Self {
+        Self::standalone(&[&["--cluster-enabled", "yes"], settings].concat())
+    }
+
+    fn spawn(settings: &[&str]) -> Self {
+        let directory = TempDir::new().unwrap();
+        let [port, bus_port] = free_ports();
+        let watchdog = Command::new("sh")
+            .args(["-c", WATCHDOG, "sh", &program()])
+            .args(["--bind", "127.0.0.1", "--save", "", "--logfile", "log", "--pidfile", "pid"])
+            .args(["--port", &port.to_string(), "--cluster-port", &bus_port.to_string()])
+            .args(["--enable-debug-command", "local", "--repl-diskless-sync-delay", "0"])
+            .args(settings)
+            .current_dir(&directory)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(fs::File::create(directory.path().join("stderr")).unwrap())
+            .spawn()
+            .unwrap();
+        Self { watchdog, port, directory }
+    }
+
+    /// Goes by the log, since whatever answers on the port might be someone else's.
+    fn wait_until_ready(&self) -> Result<(), String> {
+        let deadline = Instant::now() + Duration::from_secs(20);
+        let read = |name| fs::read_to_string(self.directory.path().join(name)).unwrap_or_default();
+        loop {
+            let (log, stderr) = (read("log"), read("stderr"));
+            if log.contains("Ready to accept connections") {
+                return Ok(());
+            }
+            let has_failed = log.contains("already in use") || stderr.contains("FATAL");
+            if has_failed || Instant::now() > deadline {
+                return Err(log + &stderr);
+            }
+            thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    /// Its port on 127.0.0.1.
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+
+    /// Its `redis://` address.
+    pub fn url(&self) -> String {
+        format!("redis://127.0.0.1:{}", self.port)
+    }
+
+    /// A connection to this server alone.
+    pub fn connect(&self) -> Connection {
+        redis::Client::open(self.url()).unwrap().get_connection().unwrap()
+    }
+
+    /// Runs a command whose arguments are separated by spaces.
+    #[track_caller]
+    pub fn run<T: FromRedisValue>(&self, command: &str) -> T {
+        let reply = redis::Cmd::new()
+            .arg(command.split(' ').collect::<Vec<_>>())
+            .query(&mut self.connect());
+        reply.unwrap_or_else(|error| panic!("{command}: {error}"))
+    }
+
+    /// Kills it at once, as a crash would.
+    pub fn kill(&mut self) {
+        drop(self.watchdog.stdin.take());
+        let _ = self.watchdog.wait();
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+fn free_ports() -> [u16; 2] {
+    let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+    listeners.map(|listener| listener.local_addr().unwrap().port())
+}
+
+/// `KEYSCHEMA_SERVER`, or else the first server on `PATH`.
+fn program() -> String {
+    let is_installed = |name: &&str| {
+        env::split_paths(&env::var_os("PATH").unwrap_or_default())
+            .any(|path| path.join(name).is_file())
+    };
+    env::var("KEYSCHEMA_SERVER")
+        .ok()
+        .or_else(|| {
+            ["redis-server", "valkey-server"].into_iter().find(is_installed).map(String::from)
+        })
+        .expect("no redis-server or valkey-server on PATH; `tests/run` installs one")
+}

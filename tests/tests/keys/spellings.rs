@@ -1,0 +1,155 @@
+//! Each type is written as its `Display` writes it, and the matcher takes no other spelling.
+
+use std::fmt::Display;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::num::{NonZeroI8, NonZeroU16};
+use std::str::FromStr;
+
+use chrono::NaiveDate;
+use fastrand::Rng;
+use keyschema::{Escaped, KeySchema};
+use uuid::Uuid;
+
+/// `text` with up to two bytes replaced, removed or put in.
+fn mutate(rng: &mut Rng, text: &str) -> String {
+    let mut text = text.to_owned();
+    for _ in 0..rng.u8(..3) {
+        let (at, new) =
+            (rng.usize(..=text.len()), char::from(rng.choice(*b"00012359afAF::.-+%").unwrap()));
+        if at < text.len() && rng.bool() {
+            text.remove(at);
+        }
+        if rng.u8(..3) > 0 {
+            text.insert(at, new);
+        }
+    }
+    text
+}
+
+fn is_canonical<T: FromStr + Display>(text: &str) -> bool {
+    text.parse::<T>().is_ok_and(|value| value.to_string() == text)
+}
+
+/// `other` is refused exactly where the matcher gives the key to `value`.
+macro_rules! spelling {
+    ($test:ident: $type:ty, $make:expr) => {
+        spelling!($test: $type, $make, is_canonical::<$type>);
+    };
+    ($test:ident: $type:ty, $make:expr, $is_canonical:expr) => {
+        #[test]
+        fn $test() {
+            #[derive(KeySchema)]
+            #[keyschema(untagged)]
+            #[keys(value(value: $type) = "=<value>", other(text: &str) = "<text>")]
+            struct Probe;
+
+            let (mut rng, make): (_, fn(&mut Rng) -> $type) = (Rng::with_seed(1), $make);
+            for _ in 0..20_000 {
+                let value = make(&mut rng);
+                let key = Probe::keys().value(&value).text();
+                assert_eq!(key, format!("={value}"));
+                let text = mutate(&mut rng, &key[1..]);
+                assert_eq!(Probe::parse_key(key), Some(ParsedProbeKey::Value { value }));
+                assert_eq!(Probe::keys().other(format!("={text}")).is_err(), $is_canonical(&text), "{text}");
+            }
+        }
+    };
+}
+
+trait Text {
+    fn text(self) -> String;
+}
+
+impl Text for keyschema::Key {
+    fn text(self) -> String {
+        self.into()
+    }
+}
+
+impl Text for Result<keyschema::Key, keyschema::Error> {
+    fn text(self) -> String {
+        self.unwrap().into()
+    }
+}
+
+fn ipv6(rng: &mut Rng) -> Ipv6Addr {
+    let mut groups = [(); 8].map(|()| [0, 0, 0, 1, 0xffff, rng.u16(..)][rng.usize(..6)]);
+    if rng.u8(..8) == 0 {
+        groups[..5].fill(0);
+    }
+    groups.into()
+}
+
+/// Also with groups written out that `Display` would leave out.
+#[test]
+fn every_placing_of_the_ipv6_gap() {
+    #[derive(KeySchema)]
+    #[keyschema(untagged)]
+    #[keys(value(value: Ipv6Addr) = "=<value>", other(text: &str) = "<text>")]
+    struct Probe;
+
+    for bits in 0..3_u32.pow(8) {
+        let groups: Vec<_> = (0..8)
+            .map(|place| ["0", "1", "ffff"][(bits / 3_u32.pow(place) % 3) as usize])
+            .collect();
+        let gaps = (0..8).flat_map(|start| (start..=8).map(move |end| (start, end)));
+        let gaps =
+            gaps.filter(|&(start, end)| groups[start..end].iter().all(|group| *group == "0"));
+        for text in gaps
+            .map(|(start, end)| {
+                format!("{}::{}", groups[..start].join(":"), groups[end..].join(":"))
+            })
+            .chain([groups.join(":")])
+        {
+            assert_eq!(
+                Probe::keys().other(format!("={text}")).is_err(),
+                is_canonical::<Ipv6Addr>(&text),
+                "{text}"
+            );
+        }
+    }
+}
+
+spelling!(u8s: u8, |rng| rng.u8(..));
+spelling!(i16s: i16, |rng| rng.i16(..) >> rng.u8(..16));
+spelling!(u32s: u32, |rng| u32::MAX - rng.u32(..1000));
+spelling!(u64s: u64, |rng| rng.u64(..) >> rng.u8(..64));
+spelling!(u64s_near_powers: u64, |rng| (10_u64.pow(rng.u32(..20)) + rng.u64(..3) - 1) | if rng.u8(..20) == 0 { u64::MAX } else { 0 });
+spelling!(i64s: i64, |rng| (i64::MIN + rng.i64(0..1000)) >> rng.u8(..64));
+spelling!(i128s: i128, |rng| rng.i128(..) >> rng.u8(..128));
+spelling!(usizes: usize, |rng| rng.usize(..));
+spelling!(non_zero_i8s: NonZeroI8, |rng| NonZeroI8::new(rng.i8(..)).unwrap_or(NonZeroI8::MIN));
+spelling!(non_zero_u16s: NonZeroU16, |rng| NonZeroU16::MIN.saturating_add(rng.u16(..) >> rng.u8(..16)));
+spelling!(uuids: Uuid, |rng| Uuid::from_u128(rng.u128(..)));
+spelling!(ipv4s: Ipv4Addr, |rng| [(); 4].map(|()| rng.u8(..) >> rng.u8(..8)).into());
+spelling!(ipv6s: Ipv6Addr, ipv6);
+spelling!(ips: IpAddr, |rng| if rng.bool() { ipv6(rng).into() } else { Ipv4Addr::from(rng.u32(..)).into() });
+spelling!(dates: NaiveDate, |rng| {
+    let year = [rng.i32(0..10_000), 100 * rng.i32(-30..30), rng.i32(-9_999..10_000)][rng.usize(..3)];
+    let day = if rng.bool() { rng.u32(1..=365) } else { rng.u32(58..=61) };
+    NaiveDate::from_yo_opt(year, day).unwrap()
+}, |text: &str| {
+    // The matcher takes any six-digit year, where chrono stops at 262142.
+    let year = text.get(1..).and_then(|rest| rest.split('-').next()).unwrap_or_default();
+    match year.parse::<u32>() {
+        Ok(far @ 262_143..=999_999) if year.len() == 6 => is_canonical::<NaiveDate>(&text.replacen(year, &(200_000 + far % 400).to_string(), 1)),
+        _ => is_canonical::<NaiveDate>(text),
+    }
+});
+spelling!(
+    escaped_texts: Escaped,
+    |rng| Escaped::new((0..rng.u8(1..4)).map(|_| { let most = ['\x7f', '\u{7ff}', '\u{ffff}', char::MAX][rng.usize(..4)]; rng.char(..=most) }).collect::<String>()),
+    super::brute_force::is_escaped
+);
+
+#[test]
+fn the_farthest_dates_read_back() {
+    let keys = keyschema_tests::layouts::Asynq::keys("q").unwrap();
+    for date in [NaiveDate::MIN, NaiveDate::MAX, NaiveDate::from_yo_opt(10_000, 60).unwrap()] {
+        let parsed = keyschema_tests::layouts::Asynq::parse_key(keys.processed_on(date));
+        assert_eq!(
+            parsed,
+            Some(keyschema_tests::layouts::ParsedAsynqKey::ProcessedOn { queue: "q".into(), date })
+        );
+    }
+}

@@ -1,0 +1,3 @@
+//! Tests against real servers. Each is ignored by a plain `cargo test`; `tests/run` runs them.
+
+mod slots;
