@@ -30,6 +30,8 @@
 //!
 //! | Feature | Gives | Pulls in |
 //! |---|---|---|
+//! | `redis` | Keys as arguments of redis-rs, sync and async | redis, with none of its features |
+//! | `fred` | Keys as arguments of fred | fred, with none of its features |
 //! | `uuid` | `Uuid` as a [`trait@StableId`] | uuid |
 //! | `chrono` | `NaiveDate` as a [`trait@KeyPart`] | chrono |
 
@@ -37,6 +39,7 @@
 
 mod batch;
 mod buffer;
+mod client;
 mod digits;
 mod error;
 mod key;

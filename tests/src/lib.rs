@@ -1,11 +1,13 @@
 //! What the tests, benchmarks and examples share: real servers, real layouts, and a stopwatch.
 
 pub mod bench;
+mod cluster;
 pub mod layouts;
 #[cfg(doctest)]
 mod manual;
 mod server;
 
+pub use crate::cluster::{Cluster, patient_client, wait_for};
 pub use crate::server::Server;
 
 /// Keys that have broken client libraries, with `CLUSTER KEYSLOT` from Redis 8.8.

@@ -1,7 +1,8 @@
 //! Runs the examples in the README and the manual as doctests.
 
 macro_rules! pages {
-    ($($name:ident = $path:literal,)*) => {$(
+    ($($(#[$condition:meta])? $name:ident = $path:literal,)*) => {$(
+        $(#[$condition])?
         #[doc = include_str!(concat!("../../", $path))]
         mod $name {}
     )*};
@@ -10,6 +11,8 @@ macro_rules! pages {
 pages! {
     readme = "README.md",
     choosing_a_tag = "docs/choosing-a-tag.md",
+    #[cfg(feature = "server")]
+    clients = "docs/clients.md",
     compile_errors = "docs/compile-errors.md",
     schemas = "docs/schemas.md",
     values = "docs/values.md",

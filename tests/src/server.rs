@@ -15,6 +15,7 @@ const WATCHDOG: &str = r#""$@" & server=$!; read -r _; kill -9 $server 2>/dev/nu
 pub struct Server {
     watchdog: Child,
     port: u16,
+    bus_port: u16,
     directory: TempDir,
 }
 
@@ -53,7 +54,7 @@ impl Server {
             .stderr(fs::File::create(directory.path().join("stderr")).unwrap())
             .spawn()
             .unwrap();
-        Self { watchdog, port, directory }
+        Self { watchdog, port, bus_port, directory }
     }
 
     /// Goes by the log, since whatever answers on the port might be someone else's.
@@ -76,6 +77,20 @@ impl Server {
     /// Its port on 127.0.0.1.
     pub fn port(&self) -> u16 {
         self.port
+    }
+
+    pub(crate) fn bus_port(&self) -> u16 {
+        self.bus_port
+    }
+
+    /// Its name in the cluster.
+    pub fn id(&self) -> String {
+        self.run("CLUSTER MYID")
+    }
+
+    /// One field of INFO, or nothing.
+    pub fn info(&self, section: &str, field: &str) -> String {
+        self.run::<redis::InfoDict>(&format!("INFO {section}")).get(field).unwrap_or_default()
     }
 
     /// Its `redis://` address.

@@ -1,3 +1,14 @@
 //! Tests against real servers. Each is ignored by a plain `cargo test`; `tests/run` runs them.
 
+mod clients;
+mod resharding;
 mod slots;
+
+/// Ends background work when a test fails, so that the test does not hang on joining it.
+struct OnDrop<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for OnDrop<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
+}

@@ -1,0 +1,124 @@
+//! Readers and writers of product pages, with keyschema's keys or with hand-built ones.
+
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use futures::future::join_all;
+use keyschema::{KeySchema, Prefix};
+use redis::cluster::ClusterClient;
+use redis::cluster_async::ClusterConnection;
+use redis::{AsyncTypedCommands as _, ErrorKind, RedisResult, ServerErrorKind, ToRedisArgs};
+
+/// Keeps the example apart from real data, should it be given a real cluster.
+fn namespace() -> &'static Prefix {
+    static PREFIX: LazyLock<Prefix> = LazyLock::new(|| Prefix::new("keyschema-example:").unwrap());
+    &PREFIX
+}
+
+#[derive(KeySchema)]
+#[keyschema(prefix = namespace)]
+#[keys(
+    price: string = "product:{sku:<sku>}:price",
+    stock: string = "product:{sku:<sku>}:stock",
+    promo: string = "promo:{sku:<sku>}:state",
+    page = [price, stock, promo],
+)]
+pub struct Product {
+    #[hash_tag]
+    sku: u32,
+}
+
+pub const PRODUCTS: u32 = 200;
+const SECONDS_TO_LIVE: u64 = 300;
+
+pub fn tagged(sku: u32) -> keyschema::SameSlot {
+    Product::keys(sku).page()
+}
+
+pub fn hand_built(sku: u32) -> Vec<String> {
+    let names = [
+        format!("product:{sku}:price"),
+        format!("product:{sku}:stock"),
+        format!("promo:{sku}:state"),
+    ];
+    names.iter().map(|name| format!("{}{name}", namespace())).collect()
+}
+
+#[derive(Default)]
+pub struct Tally {
+    pub latencies: Vec<Duration>,
+    pub writes: u64,
+    /// Reads that saw parts of different writes.
+    pub torn: u64,
+    /// Transactions that the client or a server refused.
+    pub cross_slot: u64,
+}
+
+/// Runs four readers and four writers until `stop` is set.
+#[tokio::main(flavor = "current_thread")]
+pub async fn run<G, K>(
+    client: &ClusterClient,
+    keys: fn(u32) -> G,
+    stop: &AtomicBool,
+) -> RedisResult<Tally>
+where
+    G: ToRedisArgs + AsRef<[K]> + Send + Sync,
+    K: ToRedisArgs + redis::ToSingleRedisArg,
+{
+    let version = AtomicU64::new(0);
+    let worker = async |index: u64| -> RedisResult<Tally> {
+        let mut connection = client.get_async_connection().await?;
+        let (mut rng, mut tally) = (fastrand::Rng::with_seed(index), Tally::default());
+        while !stop.load(Relaxed) {
+            // A few products get most of the traffic.
+            let most = rng.u32(1..=PRODUCTS);
+            let keys = keys(rng.u32(..most));
+            if index.is_multiple_of(2) {
+                let start = Instant::now();
+                let page = connection.mget(&keys).await?;
+                tally.latencies.push(start.elapsed());
+                tally.torn += u64::from(page.iter().any(|value| *value != page[0]));
+            } else {
+                write(&mut connection, keys.as_ref(), version.fetch_add(1, Relaxed), &mut tally)
+                    .await?;
+            }
+        }
+        Ok(tally)
+    };
+    let mut total = Tally::default();
+    for tally in join_all((0..8).map(worker)).await {
+        let Tally { latencies, writes, torn, cross_slot } = tally?;
+        total.latencies.extend(latencies);
+        total.writes += writes;
+        total.torn += torn;
+        total.cross_slot += cross_slot;
+    }
+    total.latencies.sort();
+    Ok(total)
+}
+
+/// Gives all three keys one version, so that a reader can tell a torn page.
+async fn write<K: redis::ToSingleRedisArg>(
+    connection: &mut ClusterConnection,
+    keys: &[K],
+    version: u64,
+    tally: &mut Tally,
+) -> RedisResult<()> {
+    let mut transaction = redis::pipe();
+    for key in keys {
+        transaction.atomic().set_ex(key, version, SECONDS_TO_LIVE);
+    }
+    match transaction.exec_async(connection).await {
+        // The usual cure for CROSSSLOT: give up the transaction.
+        Err(error) if error.kind() == ErrorKind::Server(ServerErrorKind::CrossSlot) => {
+            tally.cross_slot += 1;
+            for command in transaction.cmd_iter() {
+                command.exec_async(connection).await?;
+            }
+        }
+        outcome => outcome?,
+    }
+    tally.writes += 1;
+    Ok(())
+}

@@ -1,0 +1,95 @@
+//! A product page under load while slots move: keyschema's keys beside untagged hand-built ones.
+//!
+//! `cargo run --release -p keyschema-examples --features cluster --example product_page [URL]`
+//!
+//! Without a URL it starts a cluster of its own and reshards it. With one, it moves no slots, and
+//! writes only short-lived keys that start with `keyschema-example:`.
+
+mod load;
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use keyschema_tests::{Cluster, patient_client};
+use redis::cluster::ClusterClient;
+use redis::{InfoDict, RedisResult};
+
+const RUN_TIME: Duration = Duration::from_secs(5);
+
+fn main() -> RedisResult<()> {
+    let url = std::env::args().nth(1);
+    let own = url.is_none().then(Cluster::start);
+    let client = patient_client(url.or(own.as_ref().map(Cluster::url)))?;
+
+    let tagged = measure(&client, own.as_ref(), |stop| load::run(&client, load::tagged, stop))?;
+    let hand_built =
+        measure(&client, own.as_ref(), |stop| load::run(&client, load::hand_built, stop))?;
+    println!("{:<32}{:>12}{:>12}", "", "keyschema", "hand-built");
+    for ((name, tagged), (_, hand_built)) in tagged.iter().zip(hand_built) {
+        println!("{name:<32}{tagged:>12}{hand_built:>12}");
+    }
+    Ok(())
+}
+
+/// Runs one load, and returns its rows of the report.
+fn measure(
+    client: &ClusterClient,
+    own: Option<&Cluster>,
+    load: impl FnOnce(&AtomicBool) -> RedisResult<load::Tally> + Send,
+) -> RedisResult<Vec<(String, u64)>> {
+    let (before, stop, mut moved) = (counters(client)?, AtomicBool::new(false), 0);
+    let tally = thread::scope(|scope| {
+        let load = scope.spawn(|| load(&stop));
+        let (start, mut rng) = (Instant::now(), fastrand::Rng::new());
+        while start.elapsed() < RUN_TIME {
+            let Some(cluster) = own else {
+                thread::sleep(RUN_TIME);
+                break;
+            };
+            let sku = rng.u32(..load::PRODUCTS);
+            let in_use = [load::tagged(sku).slot(), keyschema::slot(&load::hand_built(sku)[0])];
+            let slots: Vec<u16> =
+                (0..50).map(|_| rng.u16(..16_384)).chain(in_use).collect();
+            moved += slots.len() as u64;
+            cluster.move_slots(slots, 1);
+        }
+        stop.store(true, Relaxed);
+        load.join().expect("the load panicked")
+    })?;
+
+    let p95 = tally.latencies.get(tally.latencies.len() * 95 / 100).copied().unwrap_or_default();
+    let mut rows = vec![
+        ("slots moved".to_owned(), moved),
+        ("pages read".to_owned(), tally.latencies.len() as u64),
+        ("pages written".to_owned(), tally.writes),
+        ("torn reads".to_owned(), tally.torn),
+        ("MULTI refused as CROSSSLOT".to_owned(), tally.cross_slot),
+        ("P95 of a read, in µs".to_owned(), p95.as_micros() as u64),
+    ];
+    let since = |(name, count): (String, u64)| {
+        (name.clone(), count.saturating_sub(before.get(&name).copied().unwrap_or(0)))
+    };
+    rows.extend(counters(client)?.into_iter().map(since));
+    Ok(rows)
+}
+
+/// The servers' own counts of requests and errors.
+fn counters(client: &ClusterClient) -> RedisResult<BTreeMap<String, u64>> {
+    let primaries: BTreeMap<String, InfoDict> =
+        redis::cmd("INFO").query(&mut client.get_connection()?)?;
+    let mut counters = BTreeMap::new();
+    for (address, info) in primaries {
+        counters.insert(
+            format!("requests on {address}"),
+            info.get("total_commands_processed").unwrap_or(0),
+        );
+        for error in ["CROSSSLOT", "MOVED", "ASK", "TRYAGAIN"] {
+            let line: String = info.get(&format!("errorstat_{error}")).unwrap_or_default();
+            *counters.entry(format!("{error} from servers")).or_default() +=
+                line.trim_start_matches("count=").parse().unwrap_or(0);
+        }
+    }
+    Ok(counters)
+}

@@ -1,0 +1,29 @@
+//! Keys as arguments of fred.
+
+use fred::types::MultipleKeys;
+
+use crate::{Batch, Key, OldNames, SameSlot};
+
+impl From<&Key> for fred::types::Key {
+    fn from(key: &Key) -> Self {
+        key.as_str().into()
+    }
+}
+
+impl From<Key> for fred::types::Key {
+    fn from(key: Key) -> Self {
+        Self::from(&key)
+    }
+}
+
+macro_rules! several_keys {
+    ($($type:ty),*) => {$(
+        impl From<$type> for MultipleKeys {
+            fn from(keys: $type) -> Self {
+                keys.iter().collect()
+            }
+        }
+    )*};
+}
+
+several_keys!(SameSlot, &SameSlot, Batch, &Batch, OldNames, &OldNames);

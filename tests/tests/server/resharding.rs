@@ -1,0 +1,45 @@
+//! The product page example, through resharding and a failover.
+
+#[path = "../../../examples/product_page/load.rs"]
+mod load;
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+
+use keyschema_tests::{Cluster, wait_for};
+
+#[test]
+#[ignore = "needs a server"]
+fn groups_are_never_torn_where_untagged_keys_are() {
+    let mut cluster = Cluster::with_replicas();
+    let (client, stop) = (cluster.client(), AtomicBool::new(false));
+    let slots: BTreeSet<u16> =
+        (0..load::PRODUCTS).map(|sku| load::tagged(sku).slot()).chain(0..1_000).collect();
+
+    let (tagged, untagged) = thread::scope(|scope| {
+        let _stop_on_failure = crate::OnDrop(|| stop.store(true, Relaxed));
+        let tagged = scope.spawn(|| load::run(&client, load::tagged, &stop));
+        let untagged = scope.spawn(|| load::run(&client, load::hand_built, &stop));
+        wait_for("the load", || cluster.calls("exec") > 1_000);
+
+        cluster.move_slots(slots, 1);
+        assert!(
+            cluster.errors("ASK") + cluster.errors("TRYAGAIN") > 0,
+            "no client met a moving slot"
+        );
+        assert_eq!(cluster.errors("CROSSSLOT"), 0);
+
+        cluster.fail_over(1);
+        let reads = || cluster.primaries[1].info("commandstats", "cmdstat_mget");
+        wait_for("reads on the new primary", || !reads().is_empty());
+        let so_far = cluster.calls("mget");
+        wait_for("more reads", || cluster.calls("mget") > so_far + 2_000);
+
+        stop.store(true, Relaxed);
+        (tagged.join().unwrap().unwrap(), untagged.join().unwrap().unwrap())
+    });
+    assert!(tagged.latencies.len() > 1_000 && tagged.writes > 1_000);
+    assert_eq!((tagged.torn, tagged.cross_slot, cluster.errors("CROSSSLOT")), (0, 0, 0));
+    assert!(untagged.torn > 0 && untagged.cross_slot > 0);
+}
