@@ -50,8 +50,7 @@ fn measure(
             };
             let sku = rng.u32(..load::PRODUCTS);
             let in_use = [load::tagged(sku).slot(), keyschema::slot(&load::hand_built(sku)[0])];
-            let slots: Vec<u16> =
-                (0..50).map(|_| rng.u16(..16_384)).chain(in_use).collect();
+            let slots: Vec<u16> = (0..50).map(|_| rng.u16(..16_384)).chain(in_use).collect();
             moved += slots.len() as u64;
             cluster.move_slots(slots, 1);
         }

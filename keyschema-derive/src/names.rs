@@ -37,7 +37,8 @@ pub(crate) fn derived(name: &str) -> Ident {
 
 /// A variable that no name of the user's can clash with.
 pub(crate) fn local(name: &str) -> Ident {
-    Ident::new(name, Span::mixed_site())
+    // Hygiene alone would not keep a constant of the same name from becoming the pattern.
+    Ident::new(&format!("__{name}"), Span::mixed_site())
 }
 
 /// The lower-case words of a name in any case: `HTTPError` and `http_error` have the same two.

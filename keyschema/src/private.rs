@@ -6,7 +6,7 @@ pub use std::{fmt, vec};
 
 pub use crate::layout::{Entry, Layout, Piece, Shape, ambiguous_format, split};
 pub use crate::part::probe::{
-    Borrowed, Declared, Fallibility, Flag, NoKeyPart, Parse, Probe, read_displayed, write_displayed,
+    Borrowed, Declared, Displayed, Fallibility, Flag, NoKeyPart, Parse, Probe,
 };
 pub use crate::same_slot::Keys;
 pub use crate::slot::portable_slot;
@@ -20,7 +20,9 @@ pub fn group(keys: Keys) -> SameSlot {
     SameSlot(keys)
 }
 
-pub fn old_names(current: Key, old: Vec<Key>) -> OldNames {
+/// Leaves out any old name that is now a key in use: deleting or moving that would lose data.
+pub fn old_names(layout: &Layout, current: Key, mut old: Vec<Key>) -> OldNames {
+    old.retain(|name| layout.read(name.as_bytes()).is_none());
     OldNames { current, old }
 }
 

@@ -31,14 +31,24 @@ pub(crate) fn key(
     for &rival in entry.rivals {
         let rival = &layout.entries[rival];
         if rival.fits(key, &mut read) && entry.has_text() && rival.rank() >= entry.rank() {
-            let before_text = entry
-                .pieces()
-                .take_while(|piece| !matches!(piece, Piece::Value(_, shape) if shape.has_text()));
-            let value = before_text.map(|piece| value_count(&[*piece])).sum();
+            let value = blame(entry, rival);
             return Some((value, Refusal::ClaimedBy(rival.template)));
         }
     }
     None
+}
+
+/// The text value that must hold the rival's literal text: the last if they end differently.
+#[cold]
+fn blame(entry: &Entry, rival: &Entry) -> usize {
+    let (mut texts, mut index) = (Vec::new(), 0);
+    for piece in entry.pieces() {
+        texts.extend(matches!(piece, Piece::Value(_, shape) if shape.has_text()).then_some(index));
+        index += value_count(&[*piece]);
+    }
+    let ends_differently =
+        matches!(rival.after.last(), end @ Some(Piece::Literal(_)) if end != entry.after.last());
+    if ends_differently { texts.last() } else { texts.first() }.copied().unwrap_or(0)
 }
 
 /// The first value that reads back at another length than it was written.

@@ -168,7 +168,7 @@ impl<'a, S: Sink> Writer<'a, S> {
 
     /// Writes a value through its `Display`, which `reads_back` must be able to undo.
     #[inline(always)]
-    pub(crate) fn displayed(&mut self, value: &dyn Display, reads_back: fn(&str) -> bool) {
+    pub(crate) fn displayed(&mut self, value: &dyn Display, reads_back: impl Fn(&str) -> bool) {
         let mut text = Buffer::EMPTY;
         if write!(text, "{value}").is_err() || !reads_back(text.as_str()) {
             self.refuse_next(Refusal::Unparsable);

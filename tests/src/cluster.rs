@@ -92,10 +92,17 @@ impl Cluster {
     /// Waits until every node has the same view of each primary's epoch and slots.
     fn wait_until_agreed(&self) {
         let claims = |view: String| {
-            let primaries = view.lines().map(|line| line.split(' ').collect::<Vec<_>>()).filter(|fields| fields.len() > 8);
-            primaries.map(|fields| [&fields[..1], &fields[6..7], &fields[8..]].concat().join(" ")).collect::<BTreeSet<_>>()
+            let primaries = view
+                .lines()
+                .map(|line| line.split(' ').collect::<Vec<_>>())
+                .filter(|fields| fields.len() > 8);
+            primaries
+                .map(|fields| [&fields[..1], &fields[6..7], &fields[8..]].concat().join(" "))
+                .collect::<BTreeSet<_>>()
         };
-        wait_for("the nodes to agree", || self.views().map(claims).collect::<BTreeSet<_>>().len() == 1);
+        wait_for("the nodes to agree", || {
+            self.views().map(claims).collect::<BTreeSet<_>>().len() == 1
+        });
     }
 
     /// The address of one node.
@@ -208,7 +215,13 @@ impl Cluster {
 
 /// By default redis-rs waits over a second to retry, which a half-moved slot asks for all the time.
 pub fn patient_client(urls: impl IntoIterator<Item = String>) -> redis::RedisResult<ClusterClient> {
-    ClusterClient::builder(urls).retries(200).min_retry_wait(1).retry_wait_formula(40, 1).build()
+    let tcp = redis::io::tcp::TcpSettings::default().set_nodelay(true);
+    ClusterClient::builder(urls)
+        .tcp_settings(tcp)
+        .retries(200)
+        .min_retry_wait(1)
+        .retry_wait_formula(40, 1)
+        .build()
 }
 
 /// Polls until `is_done`, for at most a minute.

@@ -176,6 +176,8 @@ struct Uuid(String);
 #[derive(KeySchema)]
 #[keys(
     entry = "{created_at}.timestamp",
+    own = "u:{created_at}:<created_at>",
+    lock = "u:{created_at}:lock:<created_at>",
     near(n: u8) = "n:{created_at}:<n>",
     out_of_range = "n:{created_at}:256",
     address(ip: core::net::IpAddr, port: u16) = "a:{created_at}:<ip>:<port>",

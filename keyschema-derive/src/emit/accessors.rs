@@ -242,7 +242,7 @@ impl Emitter<'_> {
             returns: self.returns(&outcome, &quote!(#krate::OldNames)),
             body: self.succeed(
                 &outcome,
-                &quote!(#private::old_names(#current, #private::vec![#(#old),*])),
+                &quote!(#private::old_names(&#layout, #current, #private::vec![#(#old),*])),
             ),
         }
     }

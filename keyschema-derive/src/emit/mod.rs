@@ -60,7 +60,7 @@ pub(crate) fn schema(schema: &Schema<'_>) -> TokenStream {
         #outer
 
         // Allowing dead code also counts the tag as read in a struct that is never built.
-        #[allow(dead_code)]
+        #[allow(dead_code, single_use_lifetimes, clippy::too_many_arguments)]
         const _: () = {
             use #private::NoKeyPart as _;
 

@@ -198,7 +198,7 @@ impl Scope<'_> {
             };
             if let Some(mistake) = mistake {
                 errors.add(&param.name, mistake);
-                variable = names::local(&format!("_unused{}", values.len()));
+                variable = names::local(&format!("unused{}", values.len()));
             }
             let ty =
                 ValueType::concrete(&param.ty, &self.input.ident, &self.input.generics, errors);

@@ -50,6 +50,17 @@ impl Part<'_> {
         let (impl_generics, ty_generics, where_clause) = generics.split_for_impl();
         let shape = self.guarded(&private, shape, &mut requirements);
 
+        if let (Form::Displayed, [Field { ty, .. }]) = (&self.form, &self.fields[..]) {
+            requirements.extend(quote! {
+                impl #impl_generics #ident #ty_generics #where_clause {
+                    #[inline]
+                    fn __keyschema_displayed() -> #private::Displayed<#ty> {
+                        #private::Displayed::<#ty>::new()
+                    }
+                }
+            });
+        }
+
         let stable_id = self.is_stable_id.then(|| {
             let docs = self
                 .reasons
@@ -120,10 +131,10 @@ impl Part<'_> {
                 write: quote!(#private::Probe::<#ty>::write(&self.#member, #writer);),
                 read: build(quote!(#member: #private::Probe::<#ty>::read(#text)?,)),
             },
-            (Form::Displayed, [Field { member, ty, .. }]) => Bodies {
+            (Form::Displayed, [Field { member, .. }]) => Bodies {
                 shape: quote!(&#private::Shape::Text),
-                write: quote!(#private::write_displayed::<#ty>(&self.#member, #writer);),
-                read: build(quote!(#member: #private::read_displayed::<#ty>(#text)?,)),
+                write: quote!(Self::__keyschema_displayed().write(&self.#member, #writer);),
+                read: build(quote!(#member: Self::__keyschema_displayed().read(#text)?,)),
             },
             (Form::Format(_, tokens), fields) => {
                 let (mut pieces, mut write, mut values) =

@@ -1,7 +1,7 @@
 //! The checks that need types, which the derives run as constants. Each gives a compile error's text.
 
 use super::overlap::{Atoms, Overlap, find};
-use super::{Layout, MAX_VALUES, Piece, Shape, has_text, value_count};
+use super::{Entry, Layout, MAX_VALUES, Piece, Shape, has_text, value_count};
 
 /// Text that a `const fn` can build. Past its capacity it is cut short.
 #[derive(Clone, Copy)]
@@ -80,10 +80,14 @@ impl Layout {
         if a.has_text() || b.has_text() {
             return None;
         }
-        let (mut a_atoms, mut b_atoms) = (Atoms::new(), Atoms::new());
-        a_atoms.push_entry(a, self.tag, true);
-        b_atoms.push_entry(b, self.tag, true);
-        match find(&a_atoms, &b_atoms, false) {
+        // The search sees that two repeats of the tag are equal only if they start together.
+        if let ([a_rest @ .., Piece::Repeat], [b_rest @ .., Piece::Repeat]) = (a.after, b.after)
+            && let Overlap::None =
+                self.overlap(&Entry { after: a_rest, ..*a }, &Entry { after: b_rest, ..*b })
+        {
+            return None;
+        }
+        match self.overlap(a, b) {
             Overlap::None => None,
             Overlap::Found(key) => Message::of(&[
                 "`",
@@ -103,6 +107,13 @@ impl Layout {
                  give one of them a word of its own, before its placeholder",
             ]),
         }
+    }
+
+    const fn overlap(&self, a: &Entry, b: &Entry) -> Overlap {
+        let (mut a_atoms, mut b_atoms) = (Atoms::new(), Atoms::new());
+        a_atoms.push_entry(a, self.tag, true);
+        b_atoms.push_entry(b, self.tag, true);
+        find(&a_atoms, &b_atoms, false)
     }
 
     /// Refuses an entry that gives one key for different values where the call could return no error.

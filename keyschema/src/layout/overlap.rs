@@ -109,6 +109,32 @@ impl Atoms {
         }
     }
 
+    /// Whether this ends in literal text that the other's last value cannot give. It saves a search.
+    const fn ends_unlike(&self, other: &Self) -> bool {
+        match (self.atoms[self.len.saturating_sub(1)], other.atoms[other.len.saturating_sub(1)]) {
+            (Atom::Literal([.., last]), Atom::Value(shape)) => !shape.may_hold(*last),
+            _ => false,
+        }
+    }
+
+    /// Whether values can be found from the left up to one, and from the right down to it. It saves
+    /// a search.
+    const fn reads_one_way(&self) -> bool {
+        let (mut index, mut is_past_one) = (0, false);
+        while index < self.len {
+            if let Atom::Value(shape) = self.atoms[index] {
+                if !is_past_one {
+                    is_past_one = !self.is_delimited(index, shape);
+                } else if !matches!(self.atoms[index - 1], Atom::Literal([.., last]) if !shape.may_hold(*last))
+                {
+                    return false;
+                }
+            }
+            index += 1;
+        }
+        true
+    }
+
     /// Where `cursor` is after `byte`.
     const fn step(&self, cursor: Cursor, byte: u8) -> Option<Cursor> {
         match self.atoms[cursor.atom] {
@@ -193,6 +219,9 @@ pub(crate) const fn find(a: &Atoms, b: &Atoms, itself: bool) -> Overlap {
     if a.len >= MAX_ATOMS || b.len >= MAX_ATOMS {
         return Overlap::Unknown;
     }
+    if a.ends_unlike(b) || b.ends_unlike(a) || (itself && a.reads_one_way()) {
+        return Overlap::None;
+    }
     let root =
         Node { a: Cursor::START, b: Cursor::START, distinct: !itself, parent: 0, byte: None };
     let mut search = Search { a, b, nodes: [root; MAX_NODES], len: 1, seen: [0; 2 * MAX_NODES] };
@@ -229,14 +258,15 @@ impl Search<'_> {
         let in_step = match (a, b) {
             _ if node.a.state != 0 || node.b.state != 0 => 0,
             (Atom::TagValue(len), Atom::TagValue(_)) => 1 + len,
-            (Atom::Literal(a), Atom::Literal(b)) => {
-                (a.len() == b.len() && same_start(a, b, a.len())) as usize
-            }
+            (Atom::Literal(a), Atom::Literal(b)) => same_text(a, b) as usize,
             (Atom::Value(a), Atom::Value(b)) => {
-                let delimited =
-                    self.a.is_delimited(node.a.atom, a) && self.b.is_delimited(node.b.atom, b);
-                (delimited && same_shape(a, b, node.a.atom == node.b.atom && !node.distinct))
-                    as usize
+                // Each must stop where the other does, so each delimiter must suit both.
+                let delimited = self.a.is_delimited(node.a.atom, a)
+                    && self.b.is_delimited(node.b.atom, b)
+                    && (!matches!(a, Shape::Words(_))
+                        || (self.a.is_delimited(node.a.atom, b)
+                            && self.b.is_delimited(node.b.atom, a)));
+                (delimited && same_shape(a, b)) as usize
             }
             _ => 0,
         };
@@ -357,9 +387,12 @@ impl Search<'_> {
 }
 
 /// Whether two shapes have a spelling in common that can stand for all: the first one's example.
-const fn same_shape(a: &Shape, b: &Shape, same_value: bool) -> bool {
+const fn same_shape(a: &Shape, b: &Shape) -> bool {
     match (a, b) {
-        (Shape::Words([]), _) => false,
+        (Shape::Words(words), Shape::Words(others)) => {
+            let ([word, ..], [other, ..]) = (words, others) else { return false };
+            same_text(word.as_bytes(), other.as_bytes())
+        }
         (Shape::Integer(_), Shape::Integer(_))
         | (Shape::Uuid, Shape::Uuid)
         | (Shape::Ipv4, Shape::Ipv4)
@@ -369,6 +402,10 @@ const fn same_shape(a: &Shape, b: &Shape, same_value: bool) -> bool {
         | (Shape::Text, Shape::Text)
         | (Shape::Escaped, Shape::Escaped) => true,
         (Shape::Hex(a), Shape::Hex(b)) => *a == *b,
-        _ => same_value,
+        _ => false,
     }
+}
+
+const fn same_text(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len() && same_start(a, b, a.len())
 }

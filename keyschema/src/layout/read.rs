@@ -192,7 +192,8 @@ fn fit_values(
         }
         _ => {
             let tried = [(0, 0); MAX_VALUES];
-            Search { text: text.as_bytes(), tag_value, lengths, tried }.read(pieces, None, 0, 0)
+            Search { text: text.as_bytes(), tag_value, lengths, tried, repeat_ends: None }
+                .read(pieces, None, 0, 0)
         }
     }
 }
@@ -210,6 +211,8 @@ struct Search<'a> {
     /// For each text value, a stretch in which every end has been tried and has failed. Whether
     /// the rest matches does not depend on where the value began, so no end is tried twice.
     tried: [(usize, usize); MAX_VALUES],
+    /// Where a long tag value occurs. Comparing it afresh at each place would take quadratic time.
+    repeat_ends: Option<Vec<usize>>,
 }
 
 impl Search<'_> {
@@ -228,6 +231,12 @@ impl Search<'_> {
         };
         let literal = match piece {
             Piece::Literal(literal) => literal,
+            Piece::Repeat if self.tag_value.len() > 64 => {
+                let (text, tag) = (self.text, self.tag_value.as_bytes());
+                let ends = self.repeat_ends.get_or_insert_with(|| occurrence_ends(text, tag));
+                ends.binary_search(&(at + tag.len())).ok()?;
+                return self.read(rest, then, at + tag.len(), value);
+            }
             Piece::Repeat => self.tag_value,
             Piece::Value(_, Shape::Composite(fields)) => {
                 return self.read(fields, Some(&Then { pieces: rest, then }), at, value);
@@ -309,6 +318,26 @@ impl Search<'_> {
             candidate = &candidate[..len - 1];
         }
     }
+}
+
+/// Knuth, Morris and Pratt, since the standard library skips occurrences that overlap.
+fn occurrence_ends(text: &[u8], needle: &[u8]) -> Vec<usize> {
+    let step = |borders: &[usize], mut matched: usize, byte: u8| {
+        while matched > 0 && needle.get(matched) != Some(&byte) {
+            matched = borders[matched - 1];
+        }
+        matched + usize::from(needle[matched] == byte)
+    };
+    let mut borders = vec![0];
+    for &byte in &needle[1..] {
+        borders.push(step(&borders, borders[borders.len() - 1], byte));
+    }
+    let mut matched = 0;
+    let is_end = |end: &usize| {
+        matched = step(&borders, matched, text[end - 1]);
+        matched == needle.len()
+    };
+    (1..=text.len()).filter(is_end).collect()
 }
 
 fn fixed_len(pieces: &[Piece]) -> Option<usize> {

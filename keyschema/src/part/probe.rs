@@ -148,13 +148,29 @@ impl<T: ?Sized> Borrowed for Declared<T, ANYTHING> {
     type Target = str;
 }
 
-/// Reads a `#[keyschema(display)]` value, if `text` is how it displays.
-pub fn read_displayed<T: Display + FromStr>(text: &str) -> Option<T> {
-    let value: T = text.parse().ok()?;
-    (Buffer::displayed(&value).as_str() == text).then_some(value)
+/// How a `#[keyschema(display)]` value is spelled. Only `new` has bounds, so that a type without
+/// the traits gives its error once.
+pub struct Displayed<T> {
+    display: fn(&T) -> &dyn Display,
+    parse: fn(&str) -> Option<T>,
 }
 
-#[inline(always)]
-pub fn write_displayed<T: Display + FromStr>(value: &T, writer: &mut Writer<'_, impl Sink>) {
-    writer.displayed(value, |text| read_displayed::<T>(text).is_some());
+impl<T> Displayed<T> {
+    #[expect(clippy::new_without_default, reason = "only generated code makes one")]
+    pub fn new() -> Self
+    where
+        T: Display + FromStr,
+    {
+        Self { display: |value| value, parse: |text| text.parse().ok() }
+    }
+
+    /// Gives a value only if `text` is how it displays.
+    pub fn read(&self, text: &str) -> Option<T> {
+        (self.parse)(text).filter(|value| Buffer::displayed((self.display)(value)).as_str() == text)
+    }
+
+    #[inline(always)]
+    pub fn write(&self, value: &T, writer: &mut Writer<'_, impl Sink>) {
+        writer.displayed((self.display)(value), |text| self.read(text).is_some());
+    }
 }

@@ -104,7 +104,7 @@ struct Flags;
 
 #[derive(KeySchema)]
 #[keyschema(untagged, prefix = staging)]
-#[keys(#[was = "hits"] total = "total", page(path: &str) = "<path>")]
+#[keys(#[was = "hits"] total = "total", page(path: &str) = "t<path>")]
 struct Hits;
 
 #[test]
@@ -119,7 +119,7 @@ fn a_prefix_is_in_keys_patterns_and_reading() -> Result<(), Error> {
 
     let total: Key = Hits.total_key();
     assert_eq!((total.as_str(), total.slot()), ("st[1]:total", slot("st[1]:total")));
-    assert!(Hits::keys().page("total").is_err());
+    assert!(Hits::keys().page("otal").is_err());
     assert_eq!(Hits::keys().total_was()[..], ["st[1]:hits"]);
     Ok(())
 }
@@ -145,4 +145,18 @@ struct Arguments {
 fn beside_clap() {
     let arguments = <Arguments as clap::Parser>::parse_from(["tool", "--tenant", "7"]);
     assert_eq!(arguments.lock_key(), "lock:{7}");
+}
+
+#[derive(KeySchema)]
+#[keys(meta = "q:{id}:meta", #[was = "q:{id}:<job>"] job(job: &str) = "q:{id}:job:<job>")]
+struct Renamed {
+    #[hash_tag]
+    id: u8,
+}
+
+#[test]
+fn an_earlier_name_is_never_a_key_in_use() -> Result<(), Error> {
+    assert_eq!(Renamed::keys(1).job_was("7")?[..], ["q:{1}:7"]);
+    assert!(Renamed::keys(1).job_was("meta")?.is_empty());
+    Ok(())
 }

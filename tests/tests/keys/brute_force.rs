@@ -381,3 +381,16 @@ fn hostile_keys_are_read_to_the_end() {
         assert!(layout.read(format!("{{a}}{}x", filler.repeat(100_000)).as_bytes()).is_none());
     }
 }
+
+#[test]
+fn a_long_repeat_of_the_tag_is_found_in_linear_time() {
+    let text = Part::Value(Kind::Text);
+    let layout = layout(&[vec![text, Part::Literal(":"), Part::Repeat, Part::Literal(":"), text]]);
+    let tag = ":".repeat(100_000) + "x";
+    assert!(layout.read(format!("{{{tag}}}{}", ":".repeat(300_000)).as_bytes()).is_none());
+    let key = format!("{{{tag}}}a::::{tag}:b");
+    assert_eq!(
+        layout.read(key.as_bytes()).map(|read| [read.value(0), read.value(1)]),
+        Some(["a:::", "b"])
+    );
+}

@@ -158,6 +158,7 @@ fn a_displayed_value_must_read_back() -> Result<(), Error> {
     video(id: &str) = "v:{t}:<id>",
     parts(id: &str) = "v:{t}:<id>:parts",
     event(a: &str, b: &str) = "ev_{t}_<a>_<b>",
+    event_log(a: &str, b: &str) = "ev_{t}_<a>_<b>_log",
     left(a: &str) = "tie:{t}:x<a>",
     right(a: &str) = "tie:{t}:<a>y",
     window(window: u64) = "rl:{t}:<window>",
@@ -190,6 +191,7 @@ fn text_is_refused_only_where_it_would_misread() -> Result<(), Error> {
     assert_eq!((error.kind(), error.placeholder()), (ErrorKind::Ambiguous, Some("a")));
     assert!(!format!("{error} {error:?}").contains("x_y"));
     assert_eq!(keys.event("x:y", "y_z")?, "ev_{t}_x:y_y_z");
+    assert_eq!(keys.event("x", "y_log").unwrap_err().placeholder(), Some("b"));
     assert_eq!(keys.window(60), "rl:{t}:60");
 
     assert!(keys.left("1y").is_err() && keys.right("x1").is_err());
