@@ -8,6 +8,9 @@ const SEEDS: [&str; 4] = [
         #[doc = " `a` | <b>"] #[ttl = "30d"] #[was = "u:<id>:{<n>}:<other>"] a(n: u32, t: &str): hash = "u:{x:<id>}:<n>:<t>:<id>",
         r#b = "<<<other>>>{x:<id>}", c(n: Own<'a>) = [a(n, "x"), r#b],
     )]
+    #[scripts(#[unchecked = "why"] s(n: u32, k: &Key, ks: &[Key], v: Vec<f64>) -> (u8, u8) {
+        keys = [a(n, "x"), k, ..ks], args = [prefix(a), id, other, v], lua = "return 1",
+    })]
     pub struct A<'a, T> { #[hash_tag(stable = "why")] id: &'a str, other: [u8; 4], at: T }"#,
     r#"#[keyschema(constant_tag = "why", untagged)] #[keys(a = "{all}:<0>", b = "{1}")] struct A(u8, #[hash_tag] Self);"#,
     r#"#[keyschema(format = "<a>.<b>", stable = "why")] struct A<T> { a: T, #[keyschema(stable = "x")] b: String, c: PhantomData<T> }"#,
@@ -67,7 +70,9 @@ fn mangled_input_expands_to_valid_rust() {
     for _ in 0..rounds() {
         let text = mutated(&mut rng, &SEEDS, &SCRAPS);
         let Ok(tokens) = text.parse::<proc_macro2::TokenStream>() else { continue };
-        if syn::parse2::<syn::DeriveInput>(tokens.clone()).is_err() {
+        // syn takes `_` for a type parameter, which the compiler would never pass on.
+        let input = syn::parse2::<syn::DeriveInput>(tokens);
+        if !input.is_ok_and(|input| input.generics.type_params().all(|param| param.ident != "_")) {
             continue;
         }
         for derive in [crate::key_schema, |input: &_, errors: &mut _| {

@@ -7,6 +7,8 @@ mod emit;
 mod errors;
 #[cfg(test)]
 mod fuzz;
+#[cfg(feature = "lua")]
+mod lua;
 mod model;
 mod names;
 mod part;
@@ -50,6 +52,7 @@ use crate::errors::Errors;
 /// | `#[keys(name(params) = [a, b(x)], ..)]` | the struct | A group of keys. |
 /// | `#[ttl = "30d"]` | a key | Its longest life, in `ms`, `s`, `m`, `h` or `d`. |
 /// | `#[was = "template"]` | a key | An earlier name. |
+/// | `#[scripts(name(params) -> Reply { keys = [..], lua = ".." }, ..)]` | the struct | Lua scripts, with the feature `lua`. |
 /// | `#[hash_tag]` | one field | The ID that stands in braces. |
 /// | `#[hash_tag(stable = "reason")]` | one field | The same, for a name that looks like a time or a state. |
 /// | `#[keyschema(constant_tag = "reason")]` | the struct | The tag is literal text. |

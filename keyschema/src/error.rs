@@ -111,9 +111,9 @@ impl Error {
     }
 
     #[cold]
-    pub(crate) fn cross_slot(keys: &[Key]) -> Self {
+    pub(crate) fn cross_slot(tag: Option<(&'static str, u16)>, keys: &[Key]) -> Self {
         let keys = keys.iter().map(|key| (key.template(), key.slot()));
-        Self(Box::new(Repr::CrossSlot(keys.collect())))
+        Self(Box::new(Repr::CrossSlot(tag.into_iter().chain(keys).collect())))
     }
 
     pub(crate) fn no_keys() -> Self {

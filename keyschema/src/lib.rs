@@ -32,6 +32,7 @@
 //! |---|---|---|
 //! | `redis` | Keys as arguments of redis-rs, sync and async | redis, with none of its features |
 //! | `fred` | Keys as arguments of fred | fred, with none of its features |
+//! | `lua` | `#[scripts]`, checked at compile time | full_moon (MPL-2.0) and sha1_smol, at build time only |
 //! | `uuid` | `Uuid` as a [`trait@StableId`] | uuid |
 //! | `chrono` | `NaiveDate` as a [`trait@KeyPart`] | chrono |
 
@@ -50,6 +51,8 @@ mod part;
 mod prefix;
 mod raw;
 mod same_slot;
+#[cfg(feature = "lua")]
+mod script;
 mod slot;
 #[doc(hidden)]
 mod tag;
@@ -70,4 +73,6 @@ pub use crate::old_names::OldNames;
 pub use crate::part::{AsPart, Escaped, KeyPart, ResultIfText, StableId};
 pub use crate::prefix::Prefix;
 pub use crate::same_slot::SameSlot;
+#[cfg(feature = "lua")]
+pub use crate::script::{ScriptArgument, ScriptCall, ScriptText};
 pub use crate::slot::{SLOT_COUNT, hash_tag, slot};

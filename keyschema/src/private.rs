@@ -9,6 +9,8 @@ pub use crate::part::probe::{
     Borrowed, Declared, Displayed, Fallibility, Flag, NoKeyPart, Parse, Probe,
 };
 pub use crate::same_slot::Keys;
+#[cfg(feature = "lua")]
+pub use crate::script::{arguments::Arguments, join, script_call};
 pub use crate::slot::portable_slot;
 pub use crate::tag::{Tag, earlier_name};
 pub use crate::writer::{Parts, Sink, Value, Writer};

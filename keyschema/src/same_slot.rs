@@ -59,7 +59,7 @@ impl SameSlot {
         let (first, others) = keys.split_first().ok_or_else(Error::no_keys)?;
         let hashed = first.hashed();
         if others.iter().any(|key| key.hashed() != hashed) {
-            return Err(Error::cross_slot(&keys));
+            return Err(Error::cross_slot(None, &keys));
         }
         Ok(Self(Keys::Many(keys)))
     }

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use keyschema_tests::Cluster;
 use keyschema_tests::bench::{self, compare, heading, inputs};
 use keyschema_tests::layouts::{Product, User};
-use redis::{Cmd, Commands as _};
+use redis::{Cmd, Commands as _, ConnectionLike, RedisResult, Value};
 
 fn home(id: &u64) -> [String; 3] {
     [
@@ -25,6 +25,58 @@ fn page(sku: &String) -> [String; 3] {
 
 fn encode(command: &Cmd) {
     black_box(command.get_packed_command());
+}
+
+#[derive(keyschema::KeySchema)]
+#[keys(meta: hash = "order:{id}:meta", counter: string = "order:{id}:counter")]
+#[scripts(bump(by: i64) -> (Option<String>, i64) {
+    keys = [meta, counter],
+    lua = "return { redis.call('HGET', KEYS[1], 'status'), redis.call('INCRBY', KEYS[2], ARGV[1]) }",
+})]
+struct Order {
+    #[hash_tag]
+    id: u64,
+}
+
+/// Encodes each command and answers at once, which leaves the client's own work.
+struct NoServer;
+
+impl ConnectionLike for NoServer {
+    fn req_packed_command(&mut self, command: &[u8]) -> RedisResult<Value> {
+        black_box(command);
+        Ok(Value::Array(vec![Value::Nil, Value::Int(1)]))
+    }
+
+    fn req_packed_commands(&mut self, _: &[u8], _: usize, _: usize) -> RedisResult<Vec<Value>> {
+        unimplemented!("no pipeline is measured")
+    }
+
+    fn get_db(&self) -> i64 {
+        0
+    }
+
+    fn check_connection(&mut self) -> bool {
+        true
+    }
+
+    fn is_open(&self) -> bool {
+        true
+    }
+}
+
+fn scripts(
+    name: &str,
+    ids: &[u64],
+    ours: &mut dyn ConnectionLike,
+    theirs: &mut dyn ConnectionLike,
+) {
+    let script = redis::Script::new(Order::keys(1).bump(1).source());
+    let by_hand = |id: &u64| {
+        let mut call = script.key(format!("order:{{{id}}}:meta"));
+        let _: (Option<String>, i64) =
+            call.key(format!("order:{{{id}}}:counter")).arg(1).invoke(theirs).unwrap();
+    };
+    compare(name, 1.0, ids, |id| drop(Order::keys(id).bump(1).invoke(ours).unwrap()), by_hand);
 }
 
 fn main() {
@@ -55,4 +107,8 @@ fn main() {
         |id| ours.mget(User::keys(id).home()).unwrap(),
         |id| theirs.mget(&home(id)).unwrap(),
     );
+
+    heading("a script call", "`redis::Script`, `format!` keys");
+    scripts("the client's share", &ids, &mut NoServer, &mut NoServer);
+    scripts("end to end", few, &mut ours, &mut theirs);
 }

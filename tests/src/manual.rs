@@ -15,5 +15,7 @@ pages! {
     clients = "docs/clients.md",
     compile_errors = "docs/compile-errors.md",
     schemas = "docs/schemas.md",
+    #[cfg(feature = "server")]
+    scripts = "docs/scripts.md",
     values = "docs/values.md",
 }

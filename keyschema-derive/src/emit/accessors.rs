@@ -60,10 +60,17 @@ impl Emitter<'_> {
                 None,
             ));
         }
+        #[cfg(feature = "lua")]
+        for (of_handle, of_struct) in
+            self.schema.scripts.iter().filter_map(|script| self.script(script))
+        {
+            on_handle.extend(of_handle);
+            on_struct.extend(of_struct);
+        }
         (on_handle, on_struct)
     }
 
-    fn method(
+    pub(super) fn method(
         &self,
         Method { ident, docs, inputs, returns, body }: Method<'_>,
     ) -> Option<TokenStream> {
@@ -115,7 +122,7 @@ impl Emitter<'_> {
     }
 
     /// The struct's `<name>_<suffix>`. `checked` is what the handle's method may refuse.
-    fn forward(
+    pub(super) fn forward(
         &self,
         accessor: &Accessor,
         suffix: &str,

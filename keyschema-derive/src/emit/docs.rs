@@ -64,6 +64,8 @@ impl Emitter<'_> {
                 group.members.iter().map(|member| self.call_docs(member)).collect();
             docs += &row(&[&link(&group.accessor), &members.join(", "), &summary(&group.accessor)]);
         }
+        #[cfg(feature = "lua")]
+        docs.push_str(&self.script_table());
         docs
     }
 

@@ -4,6 +4,8 @@ mod accessors;
 mod docs;
 mod layout;
 mod parsed;
+#[cfg(feature = "lua")]
+mod scripts;
 mod types;
 
 use std::cell::RefCell;

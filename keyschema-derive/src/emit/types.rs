@@ -90,6 +90,9 @@ impl Emitter<'_> {
 
     pub(super) fn parameter(&self, value: &Value) -> TokenStream {
         let (krate, variable, ty) = (self.krate, &value.variable, &value.ty.tokens);
+        if let Some(signature) = &value.signature {
+            return quote!(#variable: #signature);
+        }
         match value.ty.class {
             Class::Integer => quote!(#variable: impl ::core::borrow::Borrow<#ty>),
             Class::Text => quote!(#variable: impl ::core::convert::AsRef<::core::primitive::str>),

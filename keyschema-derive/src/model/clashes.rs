@@ -51,6 +51,11 @@ fn method_names(schema: &mut Schema<'_>, errors: &mut Errors) {
         items.extend((!key.was.is_empty()).then(|| format!("{ty}Keys::{name}_was")));
         key.is_sound &= claim(&key.accessor, items);
     }
+    #[cfg(feature = "lua")]
+    for script in &schema.scripts {
+        let name = &script.accessor.name;
+        claim(&script.accessor, vec![format!("{ty}Keys::{name}"), format!("{ty}::{name}_script")]);
+    }
     for group in &schema.groups {
         let name = &group.accessor.name;
         claim(&group.accessor, vec![format!("{ty}Keys::{name}"), format!("{ty}::{name}_keys")]);

@@ -71,19 +71,20 @@ impl Group {
                 }
             }
         }
-        let inputs = inputs(&members, entry.params.iter().zip(&params), errors);
+        let inputs =
+            inputs(members.iter().flat_map(Call::values), entry.params.iter().zip(&params), errors);
         Self { accessor: Accessor::new(name, &entry.description, inputs), members }
     }
 }
 
-/// The fields that `calls` read, and then the parameters.
+/// The fields among `used`, and then the parameters.
 pub(super) fn inputs<'a>(
-    calls: impl IntoIterator<Item = &'a Call>,
+    used: impl IntoIterator<Item = &'a Rc<Value>>,
     params: impl Iterator<Item = (&'a Param, &'a Rc<Value>)>,
     errors: &mut Errors,
 ) -> Vec<Rc<Value>> {
     let mut inputs = Vec::new();
-    let fields = calls.into_iter().flat_map(Call::values).filter(|value| value.field.is_some());
+    let fields = used.into_iter().filter(|value| value.field.is_some());
     fields.for_each(|field| push_unique(&mut inputs, field));
     for (param, value) in params {
         if let Some(field) =
@@ -104,14 +105,14 @@ pub(super) fn inputs<'a>(
 }
 
 impl Call {
-    fn values(&self) -> impl Iterator<Item = &Rc<Value>> {
+    pub(super) fn values(&self) -> impl Iterator<Item = &Rc<Value>> {
         self.args.iter().filter_map(|arg| match arg {
             Argument::Value(value, _) => Some(value),
             Argument::Constant(_) => None,
         })
     }
 
-    pub(super) fn uses(&self, value: &Rc<Value>) -> bool {
+    fn uses(&self, value: &Rc<Value>) -> bool {
         self.values().any(|used| Rc::ptr_eq(used, value))
     }
 }

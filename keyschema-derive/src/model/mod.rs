@@ -6,6 +6,8 @@
 mod clashes;
 mod group;
 mod key;
+#[cfg(feature = "lua")]
+mod script;
 mod tag;
 
 use std::rc::Rc;
@@ -14,6 +16,8 @@ use proc_macro2::{Ident, TokenStream};
 use syn::{DeriveInput, Fields, LitStr, Member, Path};
 
 pub(crate) use self::group::{Argument, Call, Group};
+#[cfg(feature = "lua")]
+pub(crate) use self::script::{Checking, Script, ScriptArg, ScriptKey};
 pub(crate) use self::tag::Tag;
 use crate::errors::Errors;
 use crate::names;
@@ -29,6 +33,8 @@ pub(crate) struct Schema<'a> {
     pub(crate) tag: Tag,
     pub(crate) keys: Vec<Key>,
     pub(crate) groups: Vec<Group>,
+    #[cfg(feature = "lua")]
+    pub(crate) scripts: Vec<Script>,
 }
 
 /// A field or a parameter.
@@ -38,6 +44,8 @@ pub(crate) struct Value {
     pub(crate) variable: Ident,
     pub(crate) ty: ValueType,
     pub(crate) field: Option<Member>,
+    /// The type that methods take, if not the usual one for a part of a key.
+    pub(crate) signature: Option<TokenStream>,
 }
 
 /// What an entry, a group or a script has in common: it becomes methods.
@@ -104,14 +112,31 @@ impl<'a> Schema<'a> {
                 keys.push(Key::new(entry, template, &tag, &mut scope, errors));
             }
         }
+        let (krate, others) =
+            (options.krate(), group::Others { tag: &tag, keys: &keys, entries: &entries });
         for entry in &entries {
             if let Body::Group(members) = &entry.body {
-                let others = group::Others { tag: &tag, keys: &keys, entries: &entries };
                 groups.push(Group::new(entry, members, &others, &mut scope, errors));
             }
         }
-        let mut schema =
-            Self { input, krate: options.krate(), prefix: options.prefix, tag, keys, groups };
+        #[cfg(feature = "lua")]
+        let scripts = (syntax::scripts::parse(&input.attrs, errors).iter())
+            .map(|script| Script::new(script, &others, &krate, &mut scope, errors))
+            .collect();
+        #[cfg(not(feature = "lua"))]
+        if let Some(attr) = input.attrs.iter().find(|attr| attr.path().is_ident("scripts")) {
+            errors.add(attr.path(), "`#[scripts]` needs the feature `lua`; add `features = [\"lua\"]` to keyschema in Cargo.toml");
+        }
+        let mut schema = Self {
+            input,
+            krate,
+            prefix: options.prefix,
+            tag,
+            keys,
+            groups,
+            #[cfg(feature = "lua")]
+            scripts,
+        };
         clashes::check(&mut schema, errors);
         schema
     }
@@ -172,7 +197,13 @@ impl Scope<'_> {
             let ty =
                 ValueType::concrete(&field.ty, &self.input.ident, &self.input.generics, errors);
             let variable = names::variable(&member);
-            Rc::new(Value { name: name.to_owned(), variable, ty, field: Some(member) })
+            Rc::new(Value {
+                name: name.to_owned(),
+                variable,
+                ty,
+                field: Some(member),
+                signature: None,
+            })
         });
         Some(Rc::clone(value))
     }
@@ -202,7 +233,7 @@ impl Scope<'_> {
             }
             let ty =
                 ValueType::concrete(&param.ty, &self.input.ident, &self.input.generics, errors);
-            values.push(Rc::new(Value { name, variable, ty, field: None }));
+            values.push(Rc::new(Value { name, variable, ty, field: None, signature: None }));
         }
         values
     }

@@ -2,6 +2,8 @@
 
 pub(crate) mod entries;
 pub(crate) mod options;
+#[cfg(feature = "lua")]
+pub(crate) mod scripts;
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser as _};

@@ -4,5 +4,6 @@ mod accessors;
 mod brute_force;
 mod real_layouts;
 mod runtime;
+mod scripts;
 mod spellings;
 mod values;

@@ -1,7 +1,9 @@
 //! Tests against real servers. Each is ignored by a plain `cargo test`; `tests/run` runs them.
 
 mod clients;
+mod command_table;
 mod resharding;
+mod scripts;
 mod slots;
 
 /// Ends background work when a test fails, so that the test does not hang on joining it.

@@ -1,0 +1,195 @@
+//! Idioms that must pass, and mistakes that must not. The messages have UI tests.
+
+use super::{Declared, DeclaredKey, Report, check};
+
+/// KEYS are a hash, a list and a set; ARGV has three values, the last a prefix if asked for.
+fn run(source: &str, takes_prefix: bool) -> Report {
+    let key = |redis_type| DeclaredKey { name: "entry".to_owned(), redis_type: Some(redis_type) };
+    let declared = Declared {
+        keys: ["hash", "list", "set"].map(key).into(),
+        args: vec![false, false, takes_prefix],
+        ..Declared::default()
+    };
+    check(source, Some(&declared))
+}
+
+#[test]
+fn fully_checked() {
+    for source in [
+        "local key = KEYS[1]; return redis.call('hget', key, ARGV[1])",
+        "local rcall = redis.call\nreturn rcall('LPUSH', KEYS[2], unpack(ARGV))",
+        "local call = ARGV[1] == '1' and redis.call or redis.pcall; call('DEL', KEYS[1])",
+        "for i = 1, #KEYS do redis.call('EXPIRE', KEYS[i], ARGV[i]) end",
+        "for _, key in ipairs(KEYS) do server.call('DEL', key) end",
+        "return redis.call('DEL', unpack(KEYS))",
+        "-- KEYS[9] is unused\nreturn '--[[ ARGV[9] ]]'",
+        "local function run(...) return redis.call(...) end run('HGET', KEYS[1], 'a') run('LLEN', KEYS[2])",
+        "return struct.pack('b', #cmsgpack.pack(cjson.decode(ARGV[1])))",
+        "#!lua flags=no-writes\nreturn redis.call('TIME')",
+        "redis.call('PUBLISH', 'news:' .. ARGV[1], KEYS[1] .. 'x')",
+        "local key = ARGV[1] do local key = KEYS[1] redis.call('HLEN', key) end",
+        "local key = ARGV[1] key = KEYS[1] redis.call('HLEN', key)",
+        "local function drop(key) if key == '' then return end redis.call('DEL', key) end drop('') drop(KEYS[1])",
+        "local function size(key, kind) if kind == 'list' then return redis.call('LLEN', key) else return redis.call('HLEN', key) end end size(KEYS[2], 'list')",
+        "local function size(key) if ARGV[1] == 'l' then return redis.call('LLEN', key) end return redis.call('HLEN', key) end size(KEYS[2])",
+        "if redis.call('TYPE', KEYS[2]).ok == 'zset' then redis.call('ZCARD', KEYS[2]) end",
+        "local function unused(id) redis.call('DEL', 'a' .. id) end",
+        "local first = table.remove(KEYS, 1) redis.call('HLEN', first) redis.call('LLEN', KEYS[1])",
+        "redis.call('ZUNION', 1, KEYS[3], 'WEIGHTS', ARGV[1]) redis.call('OBJECT', 'ENCODING', KEYS[1])",
+        "local redis = { call = print } local KEYS = {} redis.call('GET', KEYS[9], ARGV[1])",
+        "local k, other = KEYS[1], ARGV[1] k, other = other, k redis.call('HLEN', other)",
+    ] {
+        let report = run(source, false);
+        assert_eq!((report.errors, report.is_partial), (vec![], false), "{source}");
+    }
+}
+
+#[test]
+fn partly_checked() {
+    for source in [
+        "redis.call(ARGV[1], ARGV[2])",
+        "redis.call(ARGV[1] == '1' and 'LPUSH' or 'RPUSH', KEYS[2], 1)",
+        "redis.call('NO.SUCH', ARGV[1])",
+        "local keys = { KEYS[1] } redis.call('DEL', unpack(keys))",
+        "local key = ARGV[1] if ARGV[2] == '' then key = KEYS[1] end redis.call('DEL', key)",
+        "local key = '' for i = 1, 2 do if i == 2 then redis.call('DEL', key) end key = KEYS[i] end",
+        "local key = '' local function pick() key = KEYS[1] end pick() redis.call('DEL', key)",
+        "local function bind(k) return function() redis.call('DEL', k) end end local a = bind(KEYS[1]) bind('x') a()",
+        "local function again(n, k) if n > 0 then again(n - 1, k) end redis.call('DEL', k) end again(3, KEYS[1])",
+        "KEYS[4] = KEYS[1] redis.call('DEL', KEYS[4])",
+        "local all = redis.call('SMEMBERS', KEYS[3]) all[1] = KEYS[1] redis.call('DEL', all[1])",
+        "local api = { call = redis.call } api.call('GET', ARGV[1])",
+    ] {
+        let report = run(source, false);
+        assert_eq!((report.errors, report.is_partial), (vec![], true), "{source}");
+    }
+}
+
+#[test]
+fn one_error_each() {
+    for (source, word) in [
+        ("redis.call('GET', ARGV[1])", "ARGV"),
+        ("local k = ARGV[1]\nredis.pcall('GET', k)\nredis.call('DEL', k)", "ARGV on line 1"),
+        ("local r = redis; local c = r['call']; c('GET', 'fixed')", "literal"),
+        ("redis.call('GET', KEYS[1] .. ':x')", "concatenation"),
+        ("redis.call('GET', string.format('a:%s', ARGV[1]))", "concatenation"),
+        ("redis.call('GET', ('a:%s'):format(1))", "concatenation"),
+        ("redis.call('GET', redis.call('LPOP', KEYS[2]))", "reply"),
+        (
+            "for _, k in ipairs(redis.call('SMEMBERS', KEYS[3])) do redis.call('DEL', k) end",
+            "reply",
+        ),
+        ("redis.call('DEL', KEYS[1], unpack(redis.call('SMEMBERS', KEYS[3])))", "reply"),
+        ("for i = 1, #ARGV do redis.call('DEL', ARGV[i]) end", "ARGV"),
+        ("redis.call('DEL', cjson.decode(ARGV[1]).key)", "ARGV"),
+        (
+            "local function get(k) return redis.call('HLEN', k) end get(KEYS[1]) get(ARGV[1])",
+            "ARGV",
+        ),
+        (
+            "local function name(id) return 'a:' .. id end redis.call('GET', name(1))",
+            "concatenation",
+        ),
+        ("local function run(...) return redis.call(...) end run('GET', ARGV[1])", "ARGV"),
+        (
+            "local k if ARGV[1] == 'a' then k = ARGV[2] else k = 'b' end redis.call('GET', k)",
+            "ARGV",
+        ),
+        ("pcall(redis.call, 'GET', tostring(ARGV[1]))", "ARGV"),
+        ("table.sort({}, function(a) return redis.call('GET', 'rank:' .. a) end)", "concatenation"),
+        ("redis.call('LMOVE', KEYS[2], ARGV[1], 'LEFT', 'LEFT')", "ARGV"),
+        ("redis.call('ZUNION', '2', KEYS[3], ARGV[1])", "ARGV"),
+        ("redis.call('XREAD', 'COUNT', 1, 'streams', ARGV[1], ARGV[2])", "ARGV"),
+        ("return KEYS[4]", "KEYS[4]"),
+        ("local keys = KEYS return keys[0]", "from one"),
+        ("return ARGV[4] or ARGV[4]", "ARGV[4]"),
+        ("redis.call('HGET', KEYS[2], 'a')", "WRONGTYPE"),
+        (
+            "local function get(k) return redis.call('GET', k) end if ARGV[1] then get(KEYS[1]) end",
+            "WRONGTYPE",
+        ),
+        ("redis.call('JSON.GET', KEYS[1])", "json"),
+        ("if then", "syntax"),
+        ("return 'open", "syntax"),
+        ("return 7 // 2", "syntax"),
+        ("goto done", "syntax"),
+        ("break", "syntax"),
+        ("local function f() return ... end", "syntax"),
+    ] {
+        let errors = run(source, false).errors;
+        assert!(
+            errors.len() == 1 && errors[0].lines().next().unwrap().contains(word),
+            "{source}: {errors:?}"
+        );
+    }
+}
+
+#[test]
+fn a_declared_prefix_may_start_a_key_and_nothing_else_may() {
+    let built = "local task = ARGV[3] .. redis.call('LPOP', KEYS[2]) redis.call('DEL', task, task .. ':lock', string.format('%s%d', ARGV[3], 1))";
+    let report = run(built, true);
+    assert_eq!((report.errors, report.is_partial), (vec![], false));
+    assert_eq!(run("redis.call('DEL', ARGV[2] .. ARGV[3])", true).errors.len(), 1);
+    assert_eq!(run("redis.call('DEL', 'x' .. ARGV[3])", true).errors.len(), 1);
+}
+
+#[test]
+fn nesting_is_checked_up_to_the_limit_and_refused_past_it() {
+    let nests = [
+        ("return ", "(", "1", ")", 200),
+        ("return ", "{", "1", "}", 200),
+        ("", "do ", "", " end", 200),
+        ("", "if a then ", "", " end", 200),
+        ("", "return function() ", "", " end", 199),
+        ("return ", "a[", "1", "]", 200),
+        ("return ", "not ", "1", "", 1_000),
+        ("return ", "a .. ", "1", "", 1_000),
+        ("return ", "a + ", "1", "", 1_000),
+        ("return a", "", "", ".b", 1_000),
+        ("return a", "", "", "()", 1_000),
+        ("return a", "", "", "''", 1_000),
+    ];
+    for (start, open, middle, close, limit) in nests {
+        let errors = |depth: usize| {
+            run(&[start, &open.repeat(depth), middle, &close.repeat(depth)].concat(), false).errors
+        };
+        assert_eq!(errors(limit), [""; 0], "{open}{close}");
+        assert!(errors(100_000)[0].contains("the limit"), "{open}{close}");
+    }
+    assert_eq!(run(&"f(a + 1) x = y\n".repeat(3_000), false).errors, [""; 0]);
+}
+
+#[test]
+fn helpers_that_multiply_their_calls_do_not_hang_the_compiler() {
+    let helpers = (1..150)
+        .map(|n| format!("local function f{n}(k) f{0}(k) f{0}(k) f{0}(k) f{0}(k) end\n", n - 1));
+    let report = run(
+        &format!(
+            "local function f0(k) redis.call('DEL', k) end\n{}f149(KEYS[1])",
+            helpers.collect::<String>()
+        ),
+        false,
+    );
+    assert_eq!((report.errors, report.is_partial), (vec![], true));
+}
+
+#[test]
+fn mangled_scripts_never_panic() {
+    let seeds = [
+        "local c, k = redis.call, KEYS[1 + 1] for i, v in ipairs(ARGV) do c('ZUNION', 2, k, v) end return c('XREAD', 'STREAMS', unpack(KEYS))",
+        "local function f(a, ...) if a == 'x' then return ... elseif not a then return f(1) end repeat a = a .. 1 until a end redis.call(f('x', 'BLPOP', ARGV[3] .. 1))",
+        "local t = { a = 1, [2] = function() return table.remove(KEYS) end } function t.b:c() while t do break end end pcall(redis.call, ('%s'):format 'a')",
+    ];
+    let scraps = [
+        "(", ")", "end ", "...", "..", "'", "KEYS", "ARGV", "[0]", "[1e99]", "-1", "nil", ",",
+        " or ", "unpack", "pcall", "é", "[[", "--", "\n",
+    ];
+    let (mut rng, mut valid) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..crate::fuzz::rounds() {
+        let source = crate::fuzz::mutated(&mut rng, &seeds, &scraps);
+        let errors = run(&source, rng.bool()).errors.concat();
+        assert!(!errors.contains("cannot check"), "{source}");
+        valid += usize::from(!errors.contains("syntax"));
+    }
+    assert!(valid > crate::fuzz::rounds() / 20);
+}

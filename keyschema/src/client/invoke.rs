@@ -1,0 +1,72 @@
+//! Runs scripts through redis-rs.
+
+use redis::{Cmd, ConnectionLike, ErrorKind, FromRedisValue, RedisResult, ServerErrorKind};
+
+use super::asynchronous::with_async;
+use crate::ScriptCall;
+
+impl<R> ScriptCall<R> {
+    /// EVAL with the whole source, for a pipeline or MULTI, where NOSCRIPT could not be retried in
+    /// order.
+    pub fn eval_cmd(&self) -> Cmd {
+        self.command("EVAL", self.source())
+    }
+
+    /// EVALSHA, for callers who deal with NOSCRIPT themselves.
+    pub fn evalsha_cmd(&self) -> Cmd {
+        self.command("EVALSHA", self.sha())
+    }
+
+    fn command(&self, name: &str, script: &str) -> Cmd {
+        let (keys, args) = (self.keys(), self.args());
+        let values = keys.iter().map(|key| key.len()).chain(args.iter().map(Vec::len));
+        let mut command = Cmd::with_capacity(
+            3 + keys.len() + args.len(),
+            16 + script.len() + values.sum::<usize>(),
+        );
+        command.arg(name).arg(script).arg(keys.len()).arg(keys).arg(args);
+        command
+    }
+}
+
+impl<R: FromRedisValue> ScriptCall<R> {
+    /// Sends EVALSHA. If the node does not know the script, sends EVAL, which also teaches it.
+    ///
+    /// # Errors
+    ///
+    /// Those of the client and of the script. Nothing but NOSCRIPT is retried here, since only then
+    /// is it certain that the script did not run.
+    ///
+    /// ```no_run
+    /// #[derive(keyschema::KeySchema)]
+    /// #[keys(counter = "order:{id}:counter")]
+    /// #[scripts(bump() -> i64 { keys = [counter], lua = "return redis.call('INCR', KEYS[1])" })]
+    /// struct Order { #[hash_tag] id: u64 }
+    ///
+    /// let mut connection = redis::Client::open("redis://127.0.0.1")?.get_connection()?;
+    /// assert_eq!(Order::keys(42).bump().invoke(&mut connection)?, 1);
+    /// # Ok::<(), redis::RedisError>(())
+    /// ```
+    pub fn invoke(&self, connection: &mut dyn ConnectionLike) -> RedisResult<R> {
+        match self.evalsha_cmd().query(connection) {
+            Err(error) if error.kind() == NOSCRIPT => self.eval_cmd().query(connection),
+            reply => reply,
+        }
+    }
+}
+
+with_async! {
+    impl<R: FromRedisValue> ScriptCall<R> {
+        /// As [`invoke`](Self::invoke). It needs one of redis-rs's async features.
+        pub async fn invoke_async(&self, connection: &mut impl aio::ConnectionLike) -> RedisResult<R> {
+            // The reply is converted last, so that the future is `Send` whatever `R` is.
+            let reply = match self.evalsha_cmd().query_async(connection).await {
+                Err(error) if error.kind() == NOSCRIPT => self.eval_cmd().query_async(connection).await,
+                reply => reply,
+            };
+            Ok(R::from_redis_value(reply?)?)
+        }
+    }
+}
+
+const NOSCRIPT: ErrorKind = ErrorKind::Server(ServerErrorKind::NoScript);

@@ -1,0 +1,3 @@
+﻿-- Saved with a BOM and CRLF.
+
+return redis.call("LLEN", KEYS[1])

@@ -1,0 +1,105 @@
+//! Scripts on a real cluster.
+
+#[allow(dead_code, reason = "its `main`")]
+#[path = "../../../examples/order_counter.rs"]
+mod order_counter;
+#[allow(dead_code, reason = "its `main`")]
+#[path = "../../../examples/reservation.rs"]
+mod reservation;
+
+use std::thread;
+
+use keyschema_tests::{Cluster, Server, wait_for};
+use redis::TypedCommands as _;
+
+use self::order_counter::Order;
+use self::reservation::{Inventory, Reservation};
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn scripts_run_wherever_their_slot_is() {
+    let mut cluster = Cluster::with_replicas();
+    let (mut blocking, mut asynchronous) =
+        (cluster.connect(), cluster.client().get_async_connection().await.unwrap());
+    let (order, mut count) = (Order::keys(42), 0);
+    let flush = |cluster: &Cluster| {
+        cluster.primaries.iter().for_each(|primary| primary.run("SCRIPT FLUSH"))
+    };
+    let mut call_both_ways = async |cluster: &Cluster| {
+        for is_async in [false, true] {
+            let (before, call) = (cluster.calls("eval"), order.bump(1));
+            for _ in 0..3 {
+                count += 1;
+                let reply = if is_async {
+                    call.invoke_async(&mut asynchronous).await
+                } else {
+                    call.invoke(&mut blocking)
+                };
+                assert_eq!(reply.unwrap(), (None, count));
+            }
+            assert_eq!(cluster.calls("eval") - before, 1, "only the first call sends the source");
+            flush(cluster);
+        }
+    };
+    call_both_ways(&cluster).await;
+
+    let slot = order.counter().slot();
+    cluster.move_slots([slot], 10);
+    call_both_ways(&cluster).await;
+
+    let owner = cluster.owner(slot);
+    let offset = |node: &Server| node.info("replication", "master_repl_offset");
+    wait_for("the replica", || {
+        offset(&cluster.primaries[owner]) == offset(&cluster.replicas[owner])
+    });
+    cluster.fail_over(owner);
+    call_both_ways(&cluster).await;
+
+    let mut transaction = redis::pipe();
+    transaction
+        .atomic()
+        .hset(order.meta(), "status", "paid")
+        .ignore()
+        .add_command(order.bump(2).eval_cmd());
+    let (reply,): ((String, i64),) = transaction
+        .query_async(&mut cluster.client().get_async_connection().await.unwrap())
+        .await
+        .unwrap();
+    assert_eq!(reply, ("paid".to_owned(), 20));
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn the_sha_is_the_servers_and_other_errors_are_not_retried() {
+    let server = Server::standalone(&[]);
+    let (mut connection, call) = (server.connect(), Order { id: 1 }.bump_script(1));
+    let sha: String =
+        redis::cmd("SCRIPT").arg("LOAD").arg(call.source()).query(&mut connection).unwrap();
+    assert_eq!(call.sha(), sha);
+
+    connection.set(Order::keys(1).counter(), "no number").unwrap();
+    assert!(call.invoke(&mut connection).unwrap_err().to_string().contains("not an integer"));
+    assert_eq!(server.info("commandstats", "cmdstat_eval"), "");
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn concurrent_reservations_never_oversell() {
+    let cluster = Cluster::start();
+    let inventory = Inventory::keys(8472);
+    cluster.connect().set(inventory.stock(), 1_000).unwrap();
+
+    let reserve = |caller: u64| {
+        let mut connection = cluster.connect();
+        let holds =
+            (0..100).map(|order| Reservation { sku: 8472, order: caller * 100 + order }.hold_key());
+        holds
+            .filter(|hold| inventory.reserve(hold, 3).unwrap().invoke(&mut connection).unwrap())
+            .count()
+    };
+    let reserved: usize = thread::scope(|scope| {
+        let callers: Vec<_> = (0..8).map(|caller| scope.spawn(move || reserve(caller))).collect();
+        callers.into_iter().map(|caller| caller.join().unwrap()).sum()
+    });
+    assert_eq!((reserved, cluster.connect().get_int(inventory.stock()).unwrap()), (333, Some(1)));
+}
