@@ -59,6 +59,13 @@ impl Command {
         }
     }
 
+    /// Whether its reply says which of the keys that it was given had something.
+    pub(super) fn replies_with_key(&self) -> bool {
+        self.name.ends_with("MPOP")
+            || ["XREAD", "XREADGROUP", "BLPOP", "BRPOP", "BZPOPMIN", "BZPOPMAX"]
+                .contains(&self.name.as_str())
+    }
+
     pub(super) fn positions(&self, args: &Values<'_>) -> Positions {
         let mut positions = Positions::default();
         for spec in self.specs.split_whitespace() {

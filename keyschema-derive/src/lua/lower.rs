@@ -1,5 +1,6 @@
 //! From full_moon's syntax tree to a `Program`.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use full_moon::ast::{
@@ -236,9 +237,13 @@ impl Lowering {
             Expression::UnaryOperator { unop: UnOp::Not(_), expression } => {
                 Kind::Not(Box::new(self.expr(expression)))
             }
-            Expression::UnaryOperator { expression, .. } => {
-                Kind::Other(vec![self.expr(expression)])
+            Expression::UnaryOperator { unop: UnOp::Hash(_), expression } => {
+                Kind::Length(Box::new(self.expr(expression)))
             }
+            Expression::UnaryOperator { unop, expression } => match (unop, self.expr(expression)) {
+                (UnOp::Minus(_), Expr { kind: Kind::Number(number), .. }) => Kind::Number(-number),
+                (_, operand) => Kind::Other(vec![operand]),
+            },
             Expression::BinaryOperator { lhs, binop, rhs } => {
                 let operands = [self.expr(lhs), self.expr(rhs)];
                 let operator = match binop {
@@ -246,6 +251,10 @@ impl Lowering {
                     BinOp::Or(_) => Operator::Or,
                     BinOp::TwoEqual(_) => Operator::Equal,
                     BinOp::TildeEqual(_) => Operator::NotEqual,
+                    BinOp::LessThan(_) => Operator::Compare(Ordering::is_lt),
+                    BinOp::LessThanEqual(_) => Operator::Compare(Ordering::is_le),
+                    BinOp::GreaterThan(_) => Operator::Compare(Ordering::is_gt),
+                    BinOp::GreaterThanEqual(_) => Operator::Compare(Ordering::is_ge),
                     BinOp::Plus(_) => Operator::Add,
                     BinOp::TwoDots(_) => Operator::Concatenate,
                     _ => return self.node(Kind::Other(operands.into())),

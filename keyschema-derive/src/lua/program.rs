@@ -1,5 +1,7 @@
 //! A script reduced to what matters for following values, with every name resolved.
 
+use std::cmp::Ordering;
+
 /// An index into a table of all the script's local variables.
 pub(super) type Variable = usize;
 
@@ -66,6 +68,7 @@ pub(super) enum Kind {
     /// Cuts a call down to its first result.
     Parentheses(Box<Expr>),
     Not(Box<Expr>),
+    Length(Box<Expr>),
     Binary(Operator, Box<[Expr; 2]>),
     /// A table, or an operation whose result does not matter.
     Other(Vec<Expr>),
@@ -77,6 +80,8 @@ pub(super) enum Operator {
     Or,
     Equal,
     NotEqual,
+    /// `<`, `<=`, `>` or `>=`, with the orders of its operands that make it true.
+    Compare(fn(Ordering) -> bool),
     Add,
     Concatenate,
 }

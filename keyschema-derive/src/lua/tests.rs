@@ -38,6 +38,11 @@ fn fully_checked() {
         "redis.call('ZUNION', 1, KEYS[3], 'WEIGHTS', ARGV[1]) redis.call('OBJECT', 'ENCODING', KEYS[1])",
         "local redis = { call = print } local KEYS = {} redis.call('GET', KEYS[9], ARGV[1])",
         "local k, other = KEYS[1], ARGV[1] k, other = other, k redis.call('HLEN', other)",
+        "redis.call('DEL', KEYS[1] .. '', '' .. KEYS[2], assert(KEYS[3]))",
+        "local function drop(key) if #key > 0 then redis.call('DEL', key) end end drop('') drop(KEYS[1])",
+        "local function trim(key, n) if n >= 1 then redis.call('LPOP', key, n) end end trim('none', -1) trim(KEYS[2], 1)",
+        "local function drop(key) if type(key) == 'string' then redis.call('DEL', key) end end drop(0) drop(KEYS[1])",
+        "if #ARGV ~= 3 then return redis.error_reply('usage') end return ARGV[3]",
     ] {
         let report = run(source, false);
         assert_eq!((report.errors, report.is_partial), (vec![], false), "{source}");
@@ -59,6 +64,16 @@ fn partly_checked() {
         "KEYS[4] = KEYS[1] redis.call('DEL', KEYS[4])",
         "local all = redis.call('SMEMBERS', KEYS[3]) all[1] = KEYS[1] redis.call('DEL', all[1])",
         "local api = { call = redis.call } api.call('GET', ARGV[1])",
+        "local job = cjson.decode(ARGV[1]) for i = 1, 2 do if i == 2 then redis.call('DEL', job.last) end job.last = KEYS[i] end",
+        "return tonumber(ARGV[4]) or 10",
+        "local ttl = ARGV[4] if ttl then redis.call('EXPIRE', KEYS[1], ttl) end",
+        "if nil ~= KEYS[4] then redis.call('SET', KEYS[4], ARGV[4]) end",
+        "if #KEYS > 3 then redis.call('DEL', KEYS[4]) end",
+        "local count = table.getn(ARGV) if count == 4 then return ARGV[4] end",
+        "local popped = redis.call('LMPOP', 1, KEYS[2], 'LEFT') return popped and redis.call('LLEN', popped[1])",
+        "for _, found in ipairs(redis.call('XREAD', 'STREAMS', KEYS[#KEYS], 0)) do redis.call('XLEN', found[1]) end",
+        "local name = redis.call('HGET', KEYS[1], 'current') if name ~= KEYS[2] then return 0 end redis.call('DEL', name)",
+        "local function drop(key) if key:len() > 0 then redis.call('DEL', key) end end drop('')",
     ] {
         let report = run(source, false);
         assert_eq!((report.errors, report.is_partial), (vec![], true), "{source}");
@@ -102,7 +117,18 @@ fn one_error_each() {
         ("redis.call('XREAD', 'COUNT', 1, 'streams', ARGV[1], ARGV[2])", "ARGV"),
         ("return KEYS[4]", "KEYS[4]"),
         ("local keys = KEYS return keys[0]", "from one"),
-        ("return ARGV[4] or ARGV[4]", "ARGV[4]"),
+        ("return KEYS[-1] or 1", "from one"),
+        ("return ARGV[4] .. ARGV[4]", "ARGV[4]"),
+        ("return ARGV[1] or ARGV[4]", "ARGV[4]"),
+        ("if ARGV[4] == '1' then return 1 end", "ARGV[4]"),
+        ("if #ARGV > 0 then return assert(ARGV[4]) end", "ARGV[4]"),
+        ("if KEYS[4] then redis.call('GET', ARGV[1]) end", "comes from ARGV"),
+        ("redis.call('GET', assert(ARGV[1]):lower())", "ARGV"),
+        ("redis.call('GET', redis.sha1hex(ARGV[1]))", "ARGV"),
+        (
+            "local _, k = redis.call('LPOP', KEYS[2]):match('(.*)=(.*)') redis.call('GET', k)",
+            "reply",
+        ),
         ("redis.call('HGET', KEYS[2], 'a')", "WRONGTYPE"),
         (
             "local function get(k) return redis.call('GET', k) end if ARGV[1] then get(KEYS[1]) end",
@@ -131,6 +157,20 @@ fn a_declared_prefix_may_start_a_key_and_nothing_else_may() {
     assert_eq!((report.errors, report.is_partial), (vec![], false));
     assert_eq!(run("redis.call('DEL', ARGV[2] .. ARGV[3])", true).errors.len(), 1);
     assert_eq!(run("redis.call('DEL', 'x' .. ARGV[3])", true).errors.len(), 1);
+}
+
+#[test]
+fn a_prefix_that_is_lost_on_the_way_is_accepted() {
+    for source in [
+        "local tasks = { start = ARGV[3] } function tasks:drop(id) redis.call('DEL', self.start .. id) end tasks:drop(1)",
+        "local name = redis.call('LPOP', KEYS[2]) if name:sub(1, #ARGV[3]) == ARGV[3] then redis.call('DEL', name) end",
+        "local own = { ARGV[3] } local start = redis.call('LPOP', KEYS[2]) if start == own[1] then redis.call('DEL', start .. 1) end",
+        "local form = ARGV[1] == 'a' and '%s%d' or '%s%d:lock' redis.call('DEL', form:format(ARGV[3], 1))",
+        "local function drop(id, start) if id:len() > 0 then redis.call('DEL', start .. id) end end drop('')",
+    ] {
+        let report = run(source, true);
+        assert_eq!((report.errors, report.is_partial), (vec![], true), "{source}");
+    }
 }
 
 #[test]

@@ -23,8 +23,7 @@ impl<'p> Walk<'p> {
             Value::Library("redis", "call") => {
                 // A helper may serve keys of several types, and choose the command for each.
                 let may_be_generic = !self.entered.is_empty() && self.frame.is_conditional;
-                self.findings.command(self.declared, args, line, may_be_generic);
-                Value::Foreign(Source::Reply, line)
+                self.findings.command(self.declared, args, line, may_be_generic)
             }
             Value::Library("pcall", "") if !args.known.is_empty() => {
                 let mut results = self.call(first, &args.skip(1), line);
@@ -42,6 +41,27 @@ impl<'p> Walk<'p> {
             {
                 first
             }
+            Value::Library("assert", "") => return args.clone(),
+            Value::Library("type", "") => match first {
+                Value::Nil => Value::Text("nil"),
+                Value::Bool(_) => Value::Text("boolean"),
+                Value::Number(_) => Value::Text("number"),
+                Value::Text(_) => Value::Text("string"),
+                _ => {
+                    self.test(first);
+                    self.lose(first);
+                    Value::Unknown
+                }
+            },
+            Value::Library("table", "getn") => self.length(first),
+            Value::Library("string", "lower" | "upper" | "sub" | "match")
+            | Value::Library("redis", "sha1hex")
+                if matches!(first, Value::Foreign(Source::Argument | Source::Reply, _)) =>
+            {
+                let more = (function == Value::Library("string", "match")).then_some(first);
+                return Values { known: vec![first], more };
+            }
+            Value::Library("tonumber", "") if first == Value::Missing => first,
             Value::Library("tonumber", "")
             | Value::Library("cjson", "decode")
             | Value::Library("cmsgpack", "unpack")
@@ -57,6 +77,8 @@ impl<'p> Walk<'p> {
                 Value::Text(format) if format.starts_with("%s") => {
                     self.concatenation(args.get(1), line)
                 }
+                // One of several formats, or one with escapes.
+                Value::Foreign(Source::Literal, _) => self.concatenation(Value::Unknown, line),
                 _ => self.concatenation(first, line),
             },
             Value::Library("table", "concat") => self.concatenation(Value::Unknown, line),
@@ -100,6 +122,15 @@ impl<'p> Walk<'p> {
         Values {
             known: (1..=count).map(&mut element).collect(),
             more: has_more.then(|| element(count + 1)),
+        }
+    }
+
+    pub(super) fn length(&self, value: Value<'p>) -> Value<'p> {
+        match value {
+            Value::Table(Table::Keys) => Value::Count(self.declared.keys.len()),
+            Value::Table(Table::Argv) => Value::Count(self.declared.args.len()),
+            Value::Text(text) => Value::Number(text.len() as f64),
+            _ => Value::Unknown,
         }
     }
 

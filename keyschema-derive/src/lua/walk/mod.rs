@@ -15,13 +15,14 @@ use super::{Declared, Mistake};
 
 /// The mistakes, and whether anything could not be followed.
 pub(super) fn check(program: &Program, declared: &Declared) -> (Vec<Mistake>, bool) {
-    // A change to KEYS or ARGV late in a loop bears on reads earlier in it, so go round again.
-    let mut changes = [Change::None; 2];
+    // A change to a table late in a loop bears on reads earlier in it, so go round again.
+    let (mut changes, mut written) = ([Change::None; 2], HashSet::new());
     loop {
         let mut walk = Walk {
             program,
             declared,
             changes,
+            written: written.clone(),
             variables: vec![Value::Unknown; program.variables.len()],
             frame: Frame::default(),
             entered: Vec::new(),
@@ -32,10 +33,10 @@ pub(super) fn check(program: &Program, declared: &Declared) -> (Vec<Mistake>, bo
         };
         walk.block(&program.main);
         walk.escaped_functions();
-        if walk.changes == changes {
+        if walk.changes == changes && walk.written == written {
             return walk.findings.finish();
         }
-        changes = walk.changes;
+        (changes, written) = (walk.changes, walk.written);
     }
 }
 
@@ -51,6 +52,8 @@ struct Walk<'p> {
     program: &'p Program,
     declared: &'p Declared,
     changes: [Change; 2],
+    /// The origins of the replies and decoded arguments that the script writes to.
+    written: HashSet<(Source, usize)>,
     variables: Vec<Value<'p>>,
     frame: Frame<'p>,
     entered: Vec<usize>,
@@ -131,12 +134,43 @@ impl<'p> Walk<'p> {
                 self.changes[table as usize] = self.changes[table as usize].max(change)
             }
             // A reply that the script adds to may hold anything.
-            Value::Foreign(..) if change == Change::Written => {
-                self.variables
-                    .iter_mut()
-                    .filter(|value| **value == table)
-                    .for_each(|value| *value = Value::Unknown);
+            Value::Foreign(source, line) if change == Change::Written => {
+                self.written.insert((source, line));
+                self.doubt(table)
             }
+            _ => {}
+        }
+    }
+
+    /// Forgets every variable that holds `doubted`.
+    fn doubt(&mut self, doubted: Value<'p>) {
+        self.variables
+            .iter_mut()
+            .filter(|value| **value == doubted)
+            .for_each(|value| *value = Value::Unknown);
+    }
+
+    /// The truth of a value that the script tests.
+    fn test(&mut self, value: Value<'p>) -> Option<bool> {
+        self.findings.has_optional |= value == Value::Missing;
+        value.truth()
+    }
+
+    fn condition(&mut self, expr: &'p Expr) -> Option<bool> {
+        let value = self.expr(expr);
+        self.test(value)
+    }
+
+    /// Notes what the script is finding out about `value` by comparing it with `other`.
+    fn compare(&mut self, value: Value<'p>, other: Value<'p>) {
+        match (value, other) {
+            (Value::Missing, Value::Nil) => self.findings.has_optional = true,
+            (Value::Count(count), Value::Number(number)) => {
+                self.findings.has_optional |= number >= count as f64
+            }
+            // It may be making sure that a name it has read is one of KEYS, or has the prefix.
+            (Value::Foreign(..), Value::Key(_) | Value::Prefixed) => self.doubt(value),
+            (Value::Foreign(..), Value::Unknown) if self.takes_prefix() => self.doubt(value),
             _ => {}
         }
     }
@@ -151,7 +185,7 @@ impl<'p> Walk<'p> {
             (self.frame.is_conditional, None, false, false);
         for (condition, block) in arms {
             let truth =
-                condition.as_ref().map_or(Some(true), |condition| self.expr(condition).truth());
+                condition.as_ref().map_or(Some(true), |condition| self.condition(condition));
             if truth == Some(false) {
                 continue;
             }
@@ -300,7 +334,11 @@ impl<'p> Walk<'p> {
             Kind::Function(function) => Value::Function(*function),
             Kind::Parentheses(inner) => self.expr(inner),
             Kind::Not(inner) => {
-                self.expr(inner).truth().map_or(Value::Unknown, |truth| Value::Bool(!truth))
+                self.condition(inner).map_or(Value::Unknown, |truth| Value::Bool(!truth))
+            }
+            Kind::Length(inner) => {
+                let value = self.expr(inner);
+                self.length(value)
             }
             Kind::Index(parts) => match [self.expr(&parts[0]), self.expr(&parts[1])] {
                 [Value::Table(table), Value::Number(index)] => {
@@ -314,7 +352,11 @@ impl<'p> Walk<'p> {
                     Value::Library("unpack", "")
                 }
                 [Value::Library(library, ""), Value::Text(field)] => Value::Library(library, field),
-                [inside @ Value::Foreign(..), _] => inside,
+                [inside @ Value::Foreign(source, line), _]
+                    if !self.written.contains(&(source, line)) =>
+                {
+                    inside
+                }
                 [table, _] => {
                     self.lose(table);
                     Value::Unknown
@@ -337,7 +379,7 @@ impl<'p> Walk<'p> {
         let left = self.expr(left);
         if let Operator::And | Operator::Or = operator {
             let stops_at = matches!(operator, Operator::Or);
-            if let Some(truth) = left.truth() {
+            if let Some(truth) = self.test(left) {
                 return if truth == stops_at { left } else { self.expr(right) };
             }
             let was_conditional = mem::replace(&mut self.frame.is_conditional, true);
@@ -352,12 +394,21 @@ impl<'p> Walk<'p> {
             };
         }
         let right = self.expr(right);
+        if let Operator::Equal | Operator::NotEqual | Operator::Compare(_) = operator {
+            self.compare(left, right);
+            self.compare(right, left);
+        }
         match (operator, left, right) {
             (Operator::Equal, ..) => left.equals(right).map_or(Value::Unknown, Value::Bool),
             (Operator::NotEqual, ..) => {
                 left.equals(right).map_or(Value::Unknown, |equal| Value::Bool(!equal))
             }
+            (Operator::Compare(holds), Value::Number(a), Value::Number(b)) => {
+                Value::Bool(a.partial_cmp(&b).is_some_and(holds))
+            }
             (Operator::Add, Value::Number(a), Value::Number(b)) => Value::Number(a + b),
+            (Operator::Concatenate, key @ Value::Key(_), Value::Text(""))
+            | (Operator::Concatenate, Value::Text(""), key @ Value::Key(_)) => key,
             (Operator::Concatenate, ..) => self.concatenation(left, line),
             _ => Value::Unknown,
         }
@@ -367,7 +418,15 @@ impl<'p> Walk<'p> {
     fn concatenation(&self, first: Value<'p>, line: usize) -> Value<'p> {
         match first {
             Value::Prefixed => first,
-            Value::Unknown | Value::Key(None) | Value::Text("") if self.takes_prefix() => {
+            // A field of `self` looks like a library's, and only skipped code joins nil.
+            Value::Unknown
+            | Value::Key(None)
+            | Value::Text("")
+            | Value::Library(..)
+            | Value::Nil
+            | Value::Missing
+                if self.takes_prefix() =>
+            {
                 Value::Unknown
             }
             _ => Value::Foreign(Source::Concatenation, line),
@@ -387,7 +446,7 @@ impl<'p> Walk<'p> {
         };
         let position =
             match index.map(|index| self.findings.position(self.declared, table, index, line)) {
-                Some(None) => return Value::Unknown,
+                Some(None) => return Value::Missing,
                 position => position.flatten(),
             };
         match (table, position) {

@@ -15,10 +15,19 @@ pub(super) struct Findings {
     /// Each with its key, which is excused if the script asks for its TYPE.
     wrong_types: Vec<(usize, Mistake)>,
     asked_types: HashSet<Option<usize>>,
+    /// Reads past the end of KEYS or ARGV, which are excused if the script has optional ones.
+    overruns: Vec<Mistake>,
+    /// The script asks whether it was given more than is declared.
+    pub(super) has_optional: bool,
 }
 
 impl Findings {
     pub(super) fn finish(mut self) -> (Vec<Mistake>, bool) {
+        if self.has_optional {
+            self.is_partial |= !self.overruns.is_empty();
+        } else {
+            self.mistakes.append(&mut self.overruns);
+        }
         let is_asked =
             |key| self.asked_types.contains(&Some(key)) || self.asked_types.contains(&None);
         self.mistakes.extend(
@@ -63,22 +72,24 @@ impl Findings {
             )
         };
         if self.reported.insert(message.clone()) {
-            self.mistakes.push(Mistake { line, message });
+            let list = if index < 1.0 { &mut self.mistakes } else { &mut self.overruns };
+            list.push(Mistake { line, message });
         }
         None
     }
 
-    /// Checks one `redis.call`.
+    /// Checks one `redis.call`, and gives its reply.
     pub(super) fn command(
         &mut self,
         declared: &Declared,
         args: &Values<'_>,
         line: usize,
         may_be_generic: bool,
-    ) {
+    ) -> Value<'static> {
+        let reply = Value::Foreign(Source::Reply, line);
         let Some(command) = Command::find(args) else {
             self.is_partial = true;
-            return;
+            return reply;
         };
         let positions = command.positions(args);
         self.is_partial |= positions.is_partial;
@@ -89,12 +100,15 @@ impl Findings {
                     self.check_type(declared, &command, key, position, line)
                 }
                 Value::Key(_) | Value::Prefixed => {}
+                // It stands for no key, in MIGRATE and in helpers that skip it.
+                Value::Text("") => self.is_partial = true,
                 value => match value.foreign() {
                     Some(origin) => self.foreign_key(&command, origin, line),
                     None => self.is_partial = true,
                 },
             }
         }
+        if command.replies_with_key() { Value::Unknown } else { reply }
     }
 
     fn check_type(
