@@ -53,6 +53,8 @@ pub struct Tally {
     pub torn: u64,
     /// Transactions that the client or a server refused.
     pub cross_slot: u64,
+    /// Requests that failed for any other reason.
+    pub failed: u64,
 }
 
 /// Runs four readers and four writers until `stop` is set.
@@ -74,28 +76,39 @@ where
             // A few products get most of the traffic.
             let most = rng.u32(1..=PRODUCTS);
             let keys = keys(rng.u32(..most));
-            if index.is_multiple_of(2) {
-                let start = Instant::now();
-                let page = connection.mget(&keys).await?;
-                tally.latencies.push(start.elapsed());
-                tally.torn += u64::from(page.iter().any(|value| *value != page[0]));
+            let outcome = if index.is_multiple_of(2) {
+                read(&mut connection, &keys, &mut tally).await
             } else {
                 write(&mut connection, keys.as_ref(), version.fetch_add(1, Relaxed), &mut tally)
-                    .await?;
-            }
+                    .await
+            };
+            tally.failed += u64::from(outcome.is_err());
         }
         Ok(tally)
     };
     let mut total = Tally::default();
     for tally in join_all((0..8).map(worker)).await {
-        let Tally { latencies, writes, torn, cross_slot } = tally?;
+        let Tally { latencies, writes, torn, cross_slot, failed } = tally?;
         total.latencies.extend(latencies);
         total.writes += writes;
         total.torn += torn;
         total.cross_slot += cross_slot;
+        total.failed += failed;
     }
     total.latencies.sort();
     Ok(total)
+}
+
+async fn read(
+    connection: &mut ClusterConnection,
+    keys: impl ToRedisArgs + Send + Sync,
+    tally: &mut Tally,
+) -> RedisResult<()> {
+    let start = Instant::now();
+    let page = connection.mget(keys).await?;
+    tally.latencies.push(start.elapsed());
+    tally.torn += u64::from(page.iter().any(|value| *value != page[0]));
+    Ok(())
 }
 
 /// Gives all three keys one version, so that a reader can tell a torn page.

@@ -7,7 +7,7 @@
 
 mod load;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -19,13 +19,8 @@ use redis::{InfoDict, RedisResult};
 const RUN_TIME: Duration = Duration::from_secs(5);
 
 fn main() -> RedisResult<()> {
-    let url = std::env::args().nth(1);
-    let own = url.is_none().then(Cluster::start);
-    let client = patient_client(url.or(own.as_ref().map(Cluster::url)))?;
-
-    let tagged = measure(&client, own.as_ref(), |stop| load::run(&client, load::tagged, stop))?;
-    let hand_built =
-        measure(&client, own.as_ref(), |stop| load::run(&client, load::hand_built, stop))?;
+    let tagged = measure(|client, stop| load::run(client, load::tagged, stop))?;
+    let hand_built = measure(|client, stop| load::run(client, load::hand_built, stop))?;
     println!("{:<32}{:>12}{:>12}", "", "keyschema", "hand-built");
     for ((name, tagged), (_, hand_built)) in tagged.iter().zip(hand_built) {
         println!("{name:<32}{tagged:>12}{hand_built:>12}");
@@ -35,22 +30,28 @@ fn main() -> RedisResult<()> {
 
 /// Runs one load, and returns its rows of the report.
 fn measure(
-    client: &ClusterClient,
-    own: Option<&Cluster>,
-    load: impl FnOnce(&AtomicBool) -> RedisResult<load::Tally> + Send,
+    load: fn(&ClusterClient, &AtomicBool) -> RedisResult<load::Tally>,
 ) -> RedisResult<Vec<(String, u64)>> {
+    // A cluster for each run, so that the second does not inherit the first one's scattered slots.
+    let url = std::env::args().nth(1);
+    let own = url.is_none().then(Cluster::start);
+    let client = &patient_client(url.or(own.as_ref().map(Cluster::url)))?;
+
     let (before, stop, mut moved) = (counters(client)?, AtomicBool::new(false), 0);
     let tally = thread::scope(|scope| {
-        let load = scope.spawn(|| load(&stop));
-        let (start, mut rng) = (Instant::now(), fastrand::Rng::new());
+        let load = scope.spawn(|| load(client, &stop));
+        let (start, mut rng) = (Instant::now(), fastrand::Rng::with_seed(1));
         while start.elapsed() < RUN_TIME {
-            let Some(cluster) = own else {
+            let Some(cluster) = &own else {
                 thread::sleep(RUN_TIME);
                 break;
             };
-            let sku = rng.u32(..load::PRODUCTS);
-            let in_use = [load::tagged(sku).slot(), keyschema::slot(&load::hand_built(sku)[0])];
-            let slots: Vec<u16> = (0..50).map(|_| rng.u16(..16_384)).chain(in_use).collect();
+            // Slots that either kind of key is using.
+            let skus = (0..20).map(|_| rng.u32(..load::PRODUCTS));
+            let slots = skus.flat_map(|sku| {
+                [load::tagged(sku).slot(), keyschema::slot(&load::hand_built(sku)[0])]
+            });
+            let slots: BTreeSet<u16> = slots.collect();
             moved += slots.len() as u64;
             cluster.move_slots(slots, 1);
         }
@@ -65,6 +66,7 @@ fn measure(
         ("pages written".to_owned(), tally.writes),
         ("torn reads".to_owned(), tally.torn),
         ("MULTI refused as CROSSSLOT".to_owned(), tally.cross_slot),
+        ("other failed requests".to_owned(), tally.failed),
         ("P95 of a read, in µs".to_owned(), p95.as_micros() as u64),
     ];
     let since = |(name, count): (String, u64)| {
@@ -79,9 +81,9 @@ fn counters(client: &ClusterClient) -> RedisResult<BTreeMap<String, u64>> {
     let primaries: BTreeMap<String, InfoDict> =
         redis::cmd("INFO").query(&mut client.get_connection()?)?;
     let mut counters = BTreeMap::new();
-    for (address, info) in primaries {
+    for (number, info) in (1..).zip(primaries.values()) {
         counters.insert(
-            format!("requests on {address}"),
+            format!("requests on primary {number}"),
             info.get("total_commands_processed").unwrap_or(0),
         );
         for error in ["CROSSSLOT", "MOVED", "ASK", "TRYAGAIN"] {

@@ -166,6 +166,7 @@ impl Cluster {
                 }
                 let target = ("127.0.0.1", self.primaries[to].port(), "", 0, 10_000, "KEYS");
                 redis::cmd("MIGRATE").arg(target).arg(keys).exec(&mut connections[from]).unwrap();
+                thread::sleep(Duration::from_millis(2));
             }
             for node in [to, from, other] {
                 set_slot("NODE", to).exec(&mut connections[node]).unwrap();

@@ -40,6 +40,9 @@ fn groups_are_never_torn_where_untagged_keys_are() {
         (tagged.join().unwrap().unwrap(), untagged.join().unwrap().unwrap())
     });
     assert!(tagged.latencies.len() > 1_000 && tagged.writes > 1_000);
-    assert_eq!((tagged.torn, tagged.cross_slot, cluster.errors("CROSSSLOT")), (0, 0, 0));
+    assert_eq!(
+        (tagged.torn, tagged.cross_slot, tagged.failed, cluster.errors("CROSSSLOT")),
+        (0, 0, 0, 0)
+    );
     assert!(untagged.torn > 0 && untagged.cross_slot > 0);
 }

@@ -11,6 +11,7 @@ use std::thread;
 
 use keyschema_tests::{Cluster, Server, wait_for};
 use redis::TypedCommands as _;
+use redis::cluster::ClusterConnection;
 
 use self::order_counter::Order;
 use self::reservation::{Inventory, Reservation};
@@ -25,7 +26,7 @@ async fn scripts_run_wherever_their_slot_is() {
     let flush = |cluster: &Cluster| {
         cluster.primaries.iter().for_each(|primary| primary.run("SCRIPT FLUSH"))
     };
-    let mut call_both_ways = async |cluster: &Cluster| {
+    let mut call_both_ways = async |cluster: &Cluster, blocking: &mut ClusterConnection| {
         for is_async in [false, true] {
             let (before, call) = (cluster.calls("eval"), order.bump(1));
             for _ in 0..3 {
@@ -33,7 +34,7 @@ async fn scripts_run_wherever_their_slot_is() {
                 let reply = if is_async {
                     call.invoke_async(&mut asynchronous).await
                 } else {
-                    call.invoke(&mut blocking)
+                    call.invoke(blocking)
                 };
                 assert_eq!(reply.unwrap(), (None, count));
             }
@@ -41,11 +42,11 @@ async fn scripts_run_wherever_their_slot_is() {
             flush(cluster);
         }
     };
-    call_both_ways(&cluster).await;
+    call_both_ways(&cluster, &mut blocking).await;
 
     let slot = order.counter().slot();
     cluster.move_slots([slot], 10);
-    call_both_ways(&cluster).await;
+    call_both_ways(&cluster, &mut blocking).await;
 
     let owner = cluster.owner(slot);
     let offset = |node: &Server| node.info("replication", "master_repl_offset");
@@ -53,7 +54,10 @@ async fn scripts_run_wherever_their_slot_is() {
         offset(&cluster.primaries[owner]) == offset(&cluster.replicas[owner])
     });
     cluster.fail_over(owner);
-    call_both_ways(&cluster).await;
+    // A sync connection keeps to a dead primary until some other node redirects it.
+    assert!(order.bump(1).invoke(&mut blocking).unwrap_err().is_connection_refusal());
+    blocking = cluster.connect();
+    call_both_ways(&cluster, &mut blocking).await;
 
     let mut transaction = redis::pipe();
     transaction
