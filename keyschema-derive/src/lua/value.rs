@@ -15,10 +15,6 @@ pub(super) enum Value<'p> {
     Foreign(Source, usize),
     /// KEYS or ARGV itself.
     Table(Table),
-    /// From past the end of KEYS or ARGV.
-    Missing,
-    /// `#KEYS` or `#ARGV`, with how many are declared.
-    Count(usize),
     /// A global, or a field of one such as `redis.call`, as (`redis`, `call`).
     Library(&'p str, &'p str),
     /// What `ipairs` gives for a table.
@@ -84,7 +80,7 @@ impl Value<'_> {
             (Self::Nil | Self::Bool(false), value) | (value, Self::Nil | Self::Bool(false)) => {
                 match value.foreign() {
                     Some((source, line)) => Self::Foreign(source, line),
-                    None if matches!(value, Self::Key(_) | Self::Prefixed | Self::Missing) => value,
+                    None if matches!(value, Self::Key(_) | Self::Prefixed) => value,
                     None => Self::Unknown,
                 }
             }

@@ -48,12 +48,10 @@ impl<'p> Walk<'p> {
                 Value::Number(_) => Value::Text("number"),
                 Value::Text(_) => Value::Text("string"),
                 _ => {
-                    self.test(first);
                     self.lose(first);
                     Value::Unknown
                 }
             },
-            Value::Library("table", "getn") => self.length(first),
             Value::Library("string", "lower" | "upper" | "sub" | "match")
             | Value::Library("redis", "sha1hex")
                 if matches!(first, Value::Foreign(Source::Argument | Source::Reply, _)) =>
@@ -61,7 +59,6 @@ impl<'p> Walk<'p> {
                 let more = (function == Value::Library("string", "match")).then_some(first);
                 return Values { known: vec![first], more };
             }
-            Value::Library("tonumber", "") if first == Value::Missing => first,
             Value::Library("tonumber", "")
             | Value::Library("cjson", "decode")
             | Value::Library("cmsgpack", "unpack")
@@ -122,15 +119,6 @@ impl<'p> Walk<'p> {
         Values {
             known: (1..=count).map(&mut element).collect(),
             more: has_more.then(|| element(count + 1)),
-        }
-    }
-
-    pub(super) fn length(&self, value: Value<'p>) -> Value<'p> {
-        match value {
-            Value::Table(Table::Keys) => Value::Count(self.declared.keys.len()),
-            Value::Table(Table::Argv) => Value::Count(self.declared.args.len()),
-            Value::Text(text) => Value::Number(text.len() as f64),
-            _ => Value::Unknown,
         }
     }
 

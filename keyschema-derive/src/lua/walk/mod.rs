@@ -150,24 +150,9 @@ impl<'p> Walk<'p> {
             .for_each(|value| *value = Value::Unknown);
     }
 
-    /// The truth of a value that the script tests.
-    fn test(&mut self, value: Value<'p>) -> Option<bool> {
-        self.findings.has_optional |= value == Value::Missing;
-        value.truth()
-    }
-
-    fn condition(&mut self, expr: &'p Expr) -> Option<bool> {
-        let value = self.expr(expr);
-        self.test(value)
-    }
-
     /// Notes what the script is finding out about `value` by comparing it with `other`.
     fn compare(&mut self, value: Value<'p>, other: Value<'p>) {
         match (value, other) {
-            (Value::Missing, Value::Nil) => self.findings.has_optional = true,
-            (Value::Count(count), Value::Number(number)) => {
-                self.findings.has_optional |= number >= count as f64
-            }
             // It may be making sure that a name it has read is one of KEYS, or has the prefix.
             (Value::Foreign(..), Value::Key(_) | Value::Prefixed) => self.doubt(value),
             (Value::Foreign(..), Value::Unknown) if self.takes_prefix() => self.doubt(value),
@@ -185,7 +170,7 @@ impl<'p> Walk<'p> {
             (self.frame.is_conditional, None, false, false);
         for (condition, block) in arms {
             let truth =
-                condition.as_ref().map_or(Some(true), |condition| self.condition(condition));
+                condition.as_ref().map_or(Some(true), |condition| self.expr(condition).truth());
             if truth == Some(false) {
                 continue;
             }
@@ -334,12 +319,12 @@ impl<'p> Walk<'p> {
             Kind::Function(function) => Value::Function(*function),
             Kind::Parentheses(inner) => self.expr(inner),
             Kind::Not(inner) => {
-                self.condition(inner).map_or(Value::Unknown, |truth| Value::Bool(!truth))
+                self.expr(inner).truth().map_or(Value::Unknown, |truth| Value::Bool(!truth))
             }
-            Kind::Length(inner) => {
-                let value = self.expr(inner);
-                self.length(value)
-            }
+            Kind::Length(inner) => match self.expr(inner) {
+                Value::Text(text) => Value::Number(text.len() as f64),
+                _ => Value::Unknown,
+            },
             Kind::Index(parts) => match [self.expr(&parts[0]), self.expr(&parts[1])] {
                 [Value::Table(table), Value::Number(index)] => {
                     self.element(table, Some(index), expr.line)
@@ -379,7 +364,7 @@ impl<'p> Walk<'p> {
         let left = self.expr(left);
         if let Operator::And | Operator::Or = operator {
             let stops_at = matches!(operator, Operator::Or);
-            if let Some(truth) = self.test(left) {
+            if let Some(truth) = left.truth() {
                 return if truth == stops_at { left } else { self.expr(right) };
             }
             let was_conditional = mem::replace(&mut self.frame.is_conditional, true);
@@ -424,7 +409,6 @@ impl<'p> Walk<'p> {
             | Value::Text("")
             | Value::Library(..)
             | Value::Nil
-            | Value::Missing
                 if self.takes_prefix() =>
             {
                 Value::Unknown
@@ -446,7 +430,7 @@ impl<'p> Walk<'p> {
         };
         let position =
             match index.map(|index| self.findings.position(self.declared, table, index, line)) {
-                Some(None) => return Value::Missing,
+                Some(None) => return Value::Unknown,
                 position => position.flatten(),
             };
         match (table, position) {

@@ -15,19 +15,10 @@ pub(super) struct Findings {
     /// Each with its key, which is excused if the script asks for its TYPE.
     wrong_types: Vec<(usize, Mistake)>,
     asked_types: HashSet<Option<usize>>,
-    /// Reads past the end of KEYS or ARGV, which are excused if the script has optional ones.
-    overruns: Vec<Mistake>,
-    /// The script asks whether it was given more than is declared.
-    pub(super) has_optional: bool,
 }
 
 impl Findings {
     pub(super) fn finish(mut self) -> (Vec<Mistake>, bool) {
-        if self.has_optional {
-            self.is_partial |= !self.overruns.is_empty();
-        } else {
-            self.mistakes.append(&mut self.overruns);
-        }
         let is_asked =
             |key| self.asked_types.contains(&Some(key)) || self.asked_types.contains(&None);
         self.mistakes.extend(
@@ -72,8 +63,7 @@ impl Findings {
             )
         };
         if self.reported.insert(message.clone()) {
-            let list = if index < 1.0 { &mut self.mistakes } else { &mut self.overruns };
-            list.push(Mistake { line, message });
+            self.mistakes.push(Mistake { line, message });
         }
         None
     }
