@@ -24,7 +24,7 @@ provide() {
 
     sudo=$([ "$(id -u)" = 0 ] || echo sudo)
     if command -v apt-get >/dev/null; then
-        $sudo apt-get update -qq >&2 && $sudo apt-get install -y -qq "$package" >&2
+        $sudo apt-get update -qq >&2 && $sudo apt-get install -y -qq "$1" >&2
     elif command -v dnf >/dev/null; then
         $sudo dnf install -y "${package%-server}" >&2
     elif command -v brew >/dev/null; then

@@ -34,7 +34,8 @@ pub enum ErrorKind {
     Brace,
     /// The key would read back with other values.
     Ambiguous,
-    /// The key would also fit another entry, which has as good a claim to it.
+    /// The key would also fit another entry, which has as good a claim to it; or two structs of a
+    /// catalog can give one key.
     Collision,
     /// Redis would not hash the same text for all the keys.
     CrossSlot,
@@ -46,9 +47,15 @@ pub enum ErrorKind {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Repr {
-    Value { template: &'static str, placeholder: &'static str, refusal: Refusal },
+    Value {
+        template: &'static str,
+        placeholder: &'static str,
+        refusal: Refusal,
+    },
     CrossSlot(Vec<(&'static str, u16)>),
     NoKeys,
+    #[cfg(feature = "catalog")]
+    Collisions(Vec<String>),
     Prefix(&'static str),
 }
 
@@ -73,6 +80,8 @@ impl Error {
             },
             Repr::CrossSlot(_) => ErrorKind::CrossSlot,
             Repr::NoKeys => ErrorKind::NoKeys,
+            #[cfg(feature = "catalog")]
+            Repr::Collisions(_) => ErrorKind::Collision,
             Repr::Prefix(_) => ErrorKind::Prefix,
         }
     }
@@ -116,6 +125,11 @@ impl Error {
         Self(Box::new(Repr::CrossSlot(tag.into_iter().chain(keys).collect())))
     }
 
+    #[cfg(feature = "catalog")]
+    pub(crate) fn collisions(pairs: Vec<String>) -> Self {
+        Self(Box::new(Repr::Collisions(pairs)))
+    }
+
     pub(crate) fn no_keys() -> Self {
         Self(Box::new(Repr::NoKeys))
     }
@@ -143,6 +157,10 @@ impl fmt::Display for Error {
                 Ok(())
             }
             Repr::NoKeys => f.write_str("there are no keys, and an empty list has no slot"),
+            #[cfg(feature = "catalog")]
+            Repr::Collisions(pairs) => {
+                write!(f, "keys collide, so one would overwrite the other: {}", pairs.join("; "))
+            }
             Repr::Prefix(reason) => write!(f, "the key prefix {reason}"),
         }
     }

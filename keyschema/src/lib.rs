@@ -33,6 +33,8 @@
 //! | `redis` | Keys as arguments of redis-rs, sync and async | redis, with none of its features |
 //! | `fred` | Keys as arguments of fred | fred, with none of its features |
 //! | `lua` | `#[scripts]`, checked at compile time | full_moon (MPL-2.0) and sha1_smol, at build time only |
+//! | `catalog` | `catalog!`: checks across structs, Markdown and the JSON contract | serde, serde_json, similar |
+//! | `cli` | The `keyschema` command; not for a library's dependents | clap, redis, rustls and more |
 //! | `uuid` | `Uuid` as a [`trait@StableId`] | uuid |
 //! | `chrono` | `NaiveDate` as a [`trait@KeyPart`] | chrono |
 
@@ -40,6 +42,8 @@
 
 mod batch;
 mod buffer;
+#[cfg(feature = "catalog")]
+mod catalog;
 mod client;
 mod digits;
 mod error;
@@ -67,6 +71,8 @@ pub mod __private;
 pub use keyschema_derive::{KeyPart, KeySchema, StableId};
 
 pub use crate::batch::{Batch, by_slot};
+#[cfg(feature = "catalog")]
+pub use crate::catalog::Catalog;
 pub use crate::error::{Error, ErrorKind};
 pub use crate::key::Key;
 pub use crate::old_names::OldNames;

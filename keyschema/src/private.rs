@@ -4,7 +4,11 @@ pub use std::option::Option::{self, None, Some};
 pub use std::string::String;
 pub use std::{fmt, vec};
 
+#[cfg(feature = "catalog")]
+pub use crate::catalog::{collisions::Template, contract, description::*};
 pub use crate::layout::{Entry, Layout, Piece, Shape, ambiguous_format, split};
+#[cfg(feature = "cli")]
+pub use crate::layout::{Integer, MAX_VALUES, read::Reading, value_count};
 pub use crate::part::probe::{
     Borrowed, Declared, Displayed, Fallibility, Flag, NoKeyPart, Parse, Probe,
 };

@@ -6,6 +6,7 @@ pub mod layouts;
 #[cfg(doctest)]
 mod manual;
 mod server;
+pub mod tool;
 
 pub use crate::cluster::{Cluster, patient_client, wait_for};
 pub use crate::server::Server;

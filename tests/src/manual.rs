@@ -14,6 +14,7 @@ pages! {
     #[cfg(feature = "server")]
     clients = "docs/clients.md",
     compile_errors = "docs/compile-errors.md",
+    contract = "docs/contract.md",
     schemas = "docs/schemas.md",
     #[cfg(feature = "server")]
     scripts = "docs/scripts.md",

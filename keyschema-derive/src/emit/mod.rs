@@ -1,6 +1,8 @@
 //! From a schema to tokens. Nothing here can fail.
 
 mod accessors;
+#[cfg(feature = "catalog")]
+mod description;
 mod docs;
 mod layout;
 mod parsed;
@@ -48,6 +50,9 @@ pub(crate) fn schema(schema: &Schema<'_>) -> TokenStream {
     let (parsed_enum, parsed_impls, parse_key) = emitter.parsed();
     let (handle_methods, struct_methods) = emitter.accessors();
     let (layout, handle_docs) = (emitter.layout(), emitter.handle_docs());
+
+    #[cfg(feature = "catalog")]
+    let layout: TokenStream = [layout, emitter.description()].into_iter().collect();
 
     let Emitter { private, handle, aliases, .. } = emitter;
     let Aliases { inner, outer, .. } = aliases.into_inner();

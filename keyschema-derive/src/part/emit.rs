@@ -61,6 +61,17 @@ impl Part<'_> {
             });
         }
 
+        let opt_outs = cfg!(feature = "catalog").then(|| {
+            let (all, types, reasons) =
+                (names::local("opt_outs"), self.fields.iter().map(|field| field.ty), &self.reasons);
+            let subject = format!("{} is declared stable", names::plain(&ident));
+            quote! {
+                fn part_opt_outs(#all: &mut #private::OptOuts) {
+                    #(#all.push((#subject, #reasons));)*
+                    #(#private::Probe::<#types>::opt_outs(#all);)*
+                }
+            }
+        });
         let stable_id = self.is_stable_id.then(|| {
             let docs = self
                 .reasons
@@ -91,6 +102,8 @@ impl Part<'_> {
                     fn read_part(#text: &::core::primitive::str) -> #private::Option<Self> {
                         #read
                     }
+
+                    #opt_outs
                 }
 
                 #stable_id

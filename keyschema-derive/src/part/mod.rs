@@ -99,7 +99,7 @@ impl<'a> Part<'a> {
             let name = names::of_member(&member);
             let looks_unstable =
                 type_looks_unstable || (reason.is_none() && judge(&member, &name, errors));
-            self.reasons.extend(reason.map(|reason| format!("`{name}`: {}", reason.text)));
+            self.reasons.extend(reason.map(|reason| format!("{name}: {}", reason.text)));
             self.fields.push(Field { member, name, ty: &field.ty, looks_unstable });
         }
     }

@@ -96,7 +96,7 @@ pub(crate) const fn has_text(mut pieces: &[Piece]) -> bool {
 }
 
 /// Counts each field of a composite.
-pub(crate) const fn value_count(mut pieces: &[Piece]) -> usize {
+pub const fn value_count(mut pieces: &[Piece]) -> usize {
     let mut count = 0;
     while let [piece, rest @ ..] = pieces {
         count += match piece {

@@ -45,7 +45,7 @@ impl Layout {
     }
 
     #[inline(always)]
-    pub(crate) fn read_unprefixed<'k>(&self, key: &'k str) -> Option<Reading<'k>> {
+    pub fn read_unprefixed<'k>(&self, key: &'k str) -> Option<Reading<'k>> {
         let key = self.cut(key)?;
         let mut lengths = [0; MAX_VALUES];
         let first = self.entries.iter().position(|entry| entry.fits(key, &mut lengths))?;
@@ -68,7 +68,7 @@ impl Layout {
     }
 
     /// Cuts a key at its braces, if they and the tag are as this layout has them.
-    fn cut<'k>(&self, key: &'k str) -> Option<Sections<'k>> {
+    pub(crate) fn cut<'k>(&self, key: &'k str) -> Option<Sections<'k>> {
         let (before, tag_value, after) = if self.tag.is_empty() {
             ("", "", key)
         } else {
@@ -92,6 +92,15 @@ impl Entry {
         fit(self.before, key.before, key.tag_value, lengths)
             .and_then(|count| fit_values(after, text, key.tag_value, &mut lengths[count..]))
             .is_some()
+    }
+
+    /// Reads a key by a template that is all in `after`, braces included, as an earlier name is.
+    #[cfg(feature = "cli")]
+    pub fn read_flat<'k>(&self, key: &'k str) -> Option<[&'k str; MAX_VALUES]> {
+        let (key, mut lengths) =
+            (Sections { before: "", tag_value: "", after: key }, [0; MAX_VALUES]);
+        let values = self.fits(key, &mut lengths).then(|| self.values(key, &lengths))?;
+        (!values.iter().any(|value| has_brace(value.as_bytes()))).then_some(values)
     }
 
     pub(crate) fn values<'k>(&self, key: Sections<'k>, lengths: &Lengths) -> [&'k str; MAX_VALUES] {

@@ -50,6 +50,11 @@ pub trait KeyPart {
     #[doc(hidden)]
     fn write_part(&self, writer: &mut Writer<'_, impl Sink>);
 
+    /// Adds the reasons that the type and its fields give for being stable.
+    #[cfg(feature = "catalog")]
+    #[doc(hidden)]
+    fn part_opt_outs(_: &mut crate::__private::OptOuts) {}
+
     /// Converts text that has been matched against the shape.
     #[doc(hidden)]
     fn read_part(text: &str) -> Option<Self>

@@ -29,6 +29,11 @@ impl<T: KeyPart + ?Sized> Probe<T> {
         value.write_part(writer);
     }
 
+    #[cfg(feature = "catalog")]
+    pub fn opt_outs(all: &mut crate::__private::OptOuts) {
+        T::part_opt_outs(all);
+    }
+
     #[inline]
     pub fn read(text: &str) -> Option<T>
     where
@@ -47,6 +52,9 @@ pub trait NoKeyPart<T: ?Sized> {
     const PARSES_AS_ITSELF: bool = false;
 
     fn write(_: &T, _: &mut Writer<'_, impl Sink>) {}
+
+    #[cfg(feature = "catalog")]
+    fn opt_outs(_: &mut crate::__private::OptOuts) {}
 
     fn read(_: &str) -> Option<T>
     where

@@ -1,0 +1,78 @@
+//! Files and standard input, as lines.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, BufRead as _, BufReader, Read};
+use std::path::Path;
+
+use anyhow::{Context as _, Result, bail};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// A MONITOR line holds the values too, so this is generous for a key.
+const MAX_LINE_BYTES: u64 = 64 << 20;
+
+/// Opens a file, or standard input for `-`. A byte order mark decides the encoding; without one,
+/// bytes are taken as they are.
+pub fn open(path: &Path) -> Result<impl Read + use<>> {
+    let source: Box<dyn Read> = if path == "-" {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?)
+    };
+    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source))
+}
+
+/// Calls `each` with every line that is not blank, without its end.
+pub fn for_each_line(path: &Path, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    let (mut reader, mut line) = (BufReader::with_capacity(1 << 16, open(path)?), Vec::new());
+    for number in 1_u64.. {
+        line.clear();
+        let place = || format!("{}, line {number}", path.display());
+        let len = reader
+            .by_ref()
+            .take(MAX_LINE_BYTES)
+            .read_until(b'\n', &mut line)
+            .with_context(place)?;
+        if len == 0 {
+            break;
+        } else if len as u64 == MAX_LINE_BYTES {
+            bail!("{}: the line is over the limit of 64 MiB", place());
+        }
+        let text = line.strip_suffix(b"\n").unwrap_or(&line);
+        if !text.trim_ascii_start().is_empty() {
+            each(text.strip_suffix(b"\r").unwrap_or(text)).with_context(place)?;
+        }
+    }
+    Ok(())
+}
+
+/// A line of `redis-cli --scan`, which is quoted on a terminal and raw in a pipe.
+pub fn listed_key(line: &[u8]) -> Cow<'_, [u8]> {
+    let mut key = Vec::new();
+    match unquote(line.trim_ascii(), &mut key) {
+        Some([]) => Cow::Owned(key),
+        _ => Cow::Borrowed(line),
+    }
+}
+
+/// Appends the string that Redis has quoted at the start of `text`, and returns what follows it.
+pub fn unquote<'a>(text: &'a [u8], out: &mut Vec<u8>) -> Option<&'a [u8]> {
+    let mut rest = text.strip_prefix(b"\"")?;
+    loop {
+        let (plain, special) = rest.split_at(memchr::memchr2(b'"', b'\\', rest)?);
+        out.extend_from_slice(plain);
+        let (byte, after) = match special {
+            [b'"', after @ ..] => return Some(after),
+            [_, b'x', high, low, after @ ..] => {
+                let digit = |byte: &u8| char::from(*byte).to_digit(16);
+                ((digit(high)? * 16 + digit(low)?) as u8, after)
+            }
+            [_, letter, after @ ..] => {
+                (b"\"\\\n\r\t\x07\x08"[memchr::memchr(*letter, b"\"\\nrtab")?], after)
+            }
+            _ => return None,
+        };
+        out.push(byte);
+        rest = after;
+    }
+}

@@ -1,0 +1,114 @@
+//! Whether templates of different structs can give one key.
+
+use super::description::Description;
+use crate::layout::overlap::{Atoms, Overlap, find};
+use crate::layout::{Entry, Layout, Piece};
+
+/// An entry with all that stands around it in a key.
+#[doc(hidden)]
+pub struct Template {
+    prefix: &'static str,
+    tag: &'static [Piece],
+    entry: &'static Entry,
+    /// The literal text at both ends of what follows the tag, and of what precedes it.
+    ends: [[&'static [u8]; 2]; 2],
+}
+
+/// The search ran out of room.
+#[doc(hidden)]
+pub struct Undecided;
+
+impl Template {
+    pub fn new(layout: &Layout, entry: usize, prefix: &'static str) -> Self {
+        let entry = &layout.entries[entry];
+        let literal =
+            |piece| if let Some(&Piece::Literal(text)) = piece { text.as_bytes() } else { &[] };
+        let mut ends = [entry.after, entry.before]
+            .map(|pieces| [literal(pieces.first()), literal(pieces.last())]);
+        if !prefix.is_empty() {
+            ends[usize::from(!layout.tag.is_empty())][0] = prefix.as_bytes();
+        }
+        Self { prefix, tag: layout.tag, entry, ends }
+    }
+
+    /// A quick test, which is `false` only if no key fits both.
+    pub fn may_overlap(&self, other: &Self) -> bool {
+        let ([[a_first, a_last], [a_start, a_end]], [[b_first, b_last], [b_start, b_end]]) =
+            (self.ends, other.ends);
+        let starts_alike = |a: &[u8], b: &[u8]| a.starts_with(b) || b.starts_with(a);
+        let ends_alike = |a: &[u8], b: &[u8]| a.ends_with(b) || b.ends_with(a);
+        starts_alike(a_start, b_start)
+            && starts_alike(a_first, b_first)
+            && ends_alike(a_last, b_last)
+            && self.tag.is_empty() == other.tag.is_empty()
+            && (ends_alike(a_end, b_end) || self.prefix != other.prefix)
+    }
+
+    /// A key that fits both templates.
+    pub fn common_key(&self, other: &Self) -> Option<Result<String, Undecided>> {
+        if !self.may_overlap(other) {
+            return None;
+        }
+        let is_same = |(a, b): (&Piece, &Piece)| {
+            a == b || matches!((a, b), (Piece::Value(_, a), Piece::Value(_, b)) if a == b)
+        };
+        let shared_tag =
+            self.tag.len() == other.tag.len() && self.tag.iter().zip(other.tag).all(is_same);
+        let [a, b] = [self, other].map(|template| {
+            let mut atoms = Atoms::new();
+            atoms.push_literal(template.prefix);
+            atoms.push_entry(template.entry, template.tag, shared_tag);
+            atoms
+        });
+        match find(&a, &b, false) {
+            Overlap::None => None,
+            Overlap::Found(key) => Some(Ok(key.as_str().to_owned())),
+            Overlap::Unknown => Some(Err(Undecided)),
+        }
+    }
+}
+
+/// More would only bury the first.
+const MAX_REPORTED: usize = 20;
+
+/// A sentence for each pair that collides.
+pub(super) fn between(schemas: &[&Description]) -> Vec<String> {
+    // One prefix for all changes nothing, and a test may not have set it up.
+    let address = |schema: &Description| schema.layout.prefix.map(|function| function as usize);
+    let prefixes_differ = schemas.windows(2).any(|pair| address(pair[0]) != address(pair[1]));
+    let templates: Vec<Vec<Template>> = (schemas.iter().map(|schema| schema.layout))
+        .map(|layout| {
+            let prefix = if prefixes_differ { layout.prefix() } else { "" };
+            (0..layout.entries.len()).map(|entry| Template::new(layout, entry, prefix)).collect()
+        })
+        .collect();
+
+    let mut found = Vec::new();
+    for (b, a) in
+        (0..schemas.len()).flat_map(|later| (0..later).map(move |earlier| (later, earlier)))
+    {
+        for (a_key, a_template) in schemas[a].keys.iter().zip(&templates[a]) {
+            for (b_key, b_template) in schemas[b].keys.iter().zip(&templates[b]) {
+                let Some(key) = a_template.common_key(b_template) else { continue };
+                // Channels have a namespace of their own.
+                if (a_key.redis_type == Some("channel")) != (b_key.redis_type == Some("channel")) {
+                    continue;
+                }
+                let pair = format!(
+                    "`{}::{}` and `{}::{}`",
+                    schemas[a].name, a_key.name, schemas[b].name, b_key.name
+                );
+                found.push(match key {
+                    Ok(key) => format!("{pair} can both give the key `{}`", key.escape_debug()),
+                    Err(Undecided) => {
+                        format!("{pair} are too alike to prove that they never give one key")
+                    }
+                });
+                if found.len() == MAX_REPORTED {
+                    return found;
+                }
+            }
+        }
+    }
+    found
+}

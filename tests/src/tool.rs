@@ -1,0 +1,82 @@
+//! Runs the command-line tool.
+
+use std::ffi::OsStr;
+use std::io::Write as _;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+
+use tempfile::NamedTempFile;
+
+static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
+    let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/../keyschema/Cargo.toml");
+    let build =
+        escargot::CargoBuild::new().manifest_path(manifest).bin("keyschema").features("cli");
+    build.current_release().run().unwrap().path().to_owned()
+});
+
+/// What a run printed, and how it ended.
+#[derive(Debug)]
+pub struct Run {
+    /// The exit status.
+    pub status: i32,
+    /// Standard output.
+    pub out: String,
+    /// Standard error.
+    pub err: String,
+}
+
+/// The tool with its arguments, built first if need be.
+pub fn command(args: &[impl AsRef<OsStr>]) -> Command {
+    let mut command = Command::new(&*PROGRAM);
+    command.args(args).env_remove("CLICOLOR_FORCE").env_remove("KEYSCHEMA_PASSWORD");
+    command
+}
+
+/// Runs the tool with no input.
+pub fn run(args: &[impl AsRef<OsStr>]) -> Run {
+    finish(&mut command(args), b"")
+}
+
+/// Runs a command to its end.
+pub fn finish(command: &mut Command, input: &[u8]) -> Run {
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // The tool may rightly stop before it has read everything.
+    let _ = child.stdin.take().unwrap().write_all(input);
+    let output = child.wait_with_output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Run { status: output.status.code().unwrap(), out, err }
+}
+
+impl Run {
+    /// The report of a run with `--json`.
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+}
+
+/// A temporary file, which derefs to its path.
+pub struct File(NamedTempFile);
+
+impl File {
+    /// One that holds `content`.
+    pub fn new(content: impl AsRef<[u8]>) -> Self {
+        let mut file = NamedTempFile::new().unwrap();
+        file.write_all(content.as_ref()).unwrap();
+        Self(file)
+    }
+}
+
+impl std::ops::Deref for File {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        self.0.path().to_str().unwrap()
+    }
+}

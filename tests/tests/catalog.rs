@@ -1,0 +1,202 @@
+//! The catalog: its check, its two documents, and a builder in another language.
+
+use std::net::IpAddr;
+use std::panic::catch_unwind;
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use keyschema::{Catalog, ErrorKind, Escaped, Key, KeySchema, Prefix, StableId, catalog};
+use keyschema_tests::layouts::*;
+use keyschema_tests::tool::{self, File};
+
+fn unset() -> &'static Prefix {
+    panic!("the documents must not depend on the prefix")
+}
+
+#[derive(StableId)]
+#[keyschema(stable = "a ledger is opened for one year, for good")]
+struct Year(i16);
+
+#[derive(StableId)]
+#[keyschema(format = "<year>/<book>")]
+struct LedgerId {
+    #[keyschema(stable = "see its type")]
+    year: Year,
+    book: Escaped,
+}
+
+/// # Not a heading, with <script>alert(1)</script>, a | bar, `ticks`, *stars* and [a link](x).
+///
+/// 1. Not a list &amp; no entity.
+#[derive(KeySchema)]
+#[keyschema(prefix = unset)]
+#[keys(
+    /// <b>Bold</b> | `a|b` \| done.
+    #[ttl = "90m"]
+    #[was = "ledger|<id>|<from>"]
+    lines(from: IpAddr): stream = "ledger|`{id}`|<from>|<id>",
+    total: json = "ledger:{id}",
+)]
+#[scripts(
+    /// Closes the books.
+    close(note: &str, others: &[Key]) { keys = [total, ..others], lua = "return redis.call('DEL', unpack(KEYS))" },
+    dynamic(command: &str) { keys = [total], args = [command, prefix(lines)], lua = "return redis.call(ARGV[1])" },
+    #[unchecked = "it reads <another> service's key"]
+    foreign() { keys = [total], lua = "return redis.call('GET', 'x')" },
+)]
+struct Ledger {
+    #[hash_tag]
+    id: LedgerId,
+}
+
+#[derive(KeySchema)]
+#[keyschema(constant_tag = "two small keys | that change together", prefix = unset)]
+#[keys(version: string = "{flags}:version", room(room: &str, who: &str) = "{flags}:<room>:<who>")]
+struct Flags;
+
+fn shop() -> Catalog {
+    catalog![User, Product]
+}
+
+fn awkward() -> Catalog {
+    catalog![Ledger, Flags]
+}
+
+#[test]
+fn golden_files() {
+    shop().assert_current("golden/shop");
+    awkward().assert_current("golden/awkward");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_builder_in_python_passes_the_vectors() {
+    let real = catalog![
+        Asynq,
+        AsynqServer,
+        AsynqGlobal,
+        Bull,
+        SpringLimiter,
+        RedissonLock,
+        RedissonWaiters
+    ];
+    for (catalog, refusal) in [(shop(), "brace"), (awkward(), "ambiguous"), (real, "collision")] {
+        assert!(catalog.to_json().contains(&format!(r#""refused": "{refusal}""#)));
+        let python = env::var("KEYSCHEMA_PYTHON").unwrap_or("python3".to_owned());
+        let run = tool::finish(
+            Command::new(python).args(["../examples/builder.py", &File::new(catalog.to_json())]),
+            b"",
+        );
+        assert!(run.status == 0 && run.out.ends_with("vectors hold\n"), "{run:?}");
+    }
+}
+
+#[test]
+fn vectors_agree_with_the_accessors() {
+    let contract: serde_json::Value = serde_json::from_str(&catalog![Bull].to_json()).unwrap();
+    let job = contract["schemas"][0]["keys"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|key| key["name"] == "job")
+        .unwrap();
+    let vectors = job["vectors"].as_array().unwrap();
+    for vector in vectors {
+        let value = |name: &str| vector["values"][name].as_str().unwrap();
+        match Bull::keys(value("queue")).and_then(|keys| keys.job(value("job"))) {
+            Ok(key) => assert_eq!(
+                (key.as_str(), key.slot().into()),
+                (vector["key"].as_str().unwrap(), vector["slot"].clone())
+            ),
+            Err(error) => {
+                assert_eq!(format!("{:?}", error.kind()).to_lowercase(), vector["refused"])
+            }
+        }
+    }
+    assert!(vectors.len() > 8);
+}
+
+#[test]
+fn a_stale_file_fails_with_a_diff_and_a_crlf_one_passes() {
+    let directory = tempfile::tempdir().unwrap();
+    let stem = directory.path().join("keys.v2");
+    let failure = || {
+        *catch_unwind(|| shop().assert_current(&stem)).unwrap_err().downcast::<String>().unwrap()
+    };
+    assert!(failure().contains("KEYSCHEMA_UPDATE=1"));
+
+    let saved = |text: String| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    fs::write(directory.path().join("keys.v2.md"), saved(shop().to_markdown())).unwrap();
+    fs::write(directory.path().join("keys.v2.json"), saved(shop().to_json())).unwrap();
+    shop().assert_current(&stem);
+
+    fs::write(
+        directory.path().join("keys.v2.md"),
+        shop().to_markdown().replace("A shopper", "A buyer"),
+    )
+    .unwrap();
+    assert!(failure().contains("-A buyer.\n+A shopper.\n"));
+}
+
+#[test]
+fn real_layouts_do_not_collide_but_a_bare_name_does() {
+    assert_eq!(
+        catalog![
+            User,
+            Product,
+            Asynq,
+            AsynqServer,
+            AsynqGlobal,
+            Bull,
+            SpringLimiter,
+            RedissonWaiters,
+            User
+        ]
+        .check(),
+        Ok(())
+    );
+    let error = catalog![AsynqGlobal, RedissonLock].check().unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Collision);
+    assert!(error.to_string().contains(
+        "`AsynqGlobal::queues` and `RedissonLock::lock` can both give the key `asynq:queues`"
+    ));
+    assert!(!error.to_string().contains("cancel"), "a channel is no key");
+}
+
+macro_rules! schema {
+    ($name:ident: $id:ty, $template:literal $(, $option:meta)?) => {
+        #[derive(KeySchema)]
+        #[keyschema($($option)?)]
+        #[keys(entry = $template)]
+        struct $name {
+            #[hash_tag]
+            id: $id,
+        }
+    };
+}
+
+#[test]
+fn the_check_knows_types_labels_and_prefixes() {
+    fn eu() -> &'static Prefix {
+        static PREFIX: LazyLock<Prefix> = LazyLock::new(|| Prefix::new("eu:").unwrap());
+        &PREFIX
+    }
+    schema!(ByUuid: uuid::Uuid, "user:{id}:cart");
+    schema!(ByText: String, "user:{id}:cart");
+    schema!(Labelled: u64, "user:{u:<id>}:cart");
+    schema!(Prefixed: u64, "user:{id}:cart", prefix = eu);
+    schema!(Spelled: u64, "eu:user:{id}:cart");
+
+    assert_eq!(catalog![User, ByUuid, Labelled, Prefixed].check(), Ok(()));
+    assert!(
+        catalog![ByText, Labelled].check().unwrap_err().to_string().contains("`user:{u:1}:cart`")
+    );
+    assert!(
+        catalog![Prefixed, Spelled]
+            .check()
+            .unwrap_err()
+            .to_string()
+            .contains("`eu:user:{42}:cart`")
+    );
+}

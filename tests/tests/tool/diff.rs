@@ -1,0 +1,162 @@
+//! `keyschema diff`
+
+use keyschema::{Escaped, KeyPart, KeySchema, Prefix, StableId, catalog};
+use keyschema_tests::tool::{File, run};
+
+/// The contract of one struct.
+macro_rules! contract {
+    ($(#[$option:meta])? $name:ident($id:ty) { $($entries:tt)* }) => {{
+        #[derive(KeySchema)]
+        $(#[$option])?
+        #[keys($($entries)*)]
+        struct $name {
+            #[hash_tag]
+            id: $id,
+        }
+        catalog![$name].to_json()
+    }};
+    ($($entries:tt)*) => { contract!(Lot(u64) { $($entries)* }) };
+}
+
+#[track_caller]
+fn assert_findings(old: String, new: String, expected: &[&str]) {
+    let run = run(&["diff", "--json", &File::new(old), &File::new(new)]);
+    let report = run.json();
+    let rules: Vec<_> = report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|finding| finding["rule"].as_str().unwrap())
+        .collect();
+    assert_eq!((&rules[..], run.status), (expected, i32::from(!expected.is_empty())), "{report:#}");
+}
+
+#[derive(KeyPart)]
+enum One {
+    A,
+}
+
+#[derive(KeyPart)]
+enum Two {
+    A,
+    B,
+}
+
+#[derive(StableId)]
+#[keyschema(format = "<0>:<1>")]
+struct Pair(u8, u8);
+
+#[derive(KeySchema)]
+#[keyschema(untagged)]
+#[keys(lot(id: u64) = "lot:<id>")]
+struct Lot;
+
+#[test]
+fn changes_that_leave_stored_keys_alone() {
+    let renamed = contract!(Batch(u64) { #[doc = "New."] #[ttl = "1d"] other(page: u8): list = "lot:{id}:<page>", more = "lot:{id}:more" });
+    assert_findings(contract!(a(n: u8) = "lot:{id}:<n>"), renamed, &[]);
+    assert_findings(contract!(a(n: u8) = "{id}:<n>"), contract!(a(n: i16) = "{id}:<n>"), &[]);
+    assert_findings(contract!(a(n: One) = "{id}:<n>"), contract!(a(n: Two) = "{id}:<n>"), &[]);
+    assert_findings(contract!(a(n: Pair) = "{id}:<n>"), contract!(a(n: &str) = "{id}:<n>"), &[]);
+    assert_findings(
+        contract!(a(x: u8, y: u8) = "{id}:<x>:<y>"),
+        contract!(a(n: Pair) = "{id}:<n>"),
+        &[],
+    );
+    assert_findings(
+        catalog![Lot].to_json(),
+        contract!(
+            #[was = "lot:<id>"]
+            lot = "lot:{id}"
+        ),
+        &[],
+    );
+    assert_findings(
+        contract!(a = "a:{id}"),
+        contract!(
+            #[was = "a:{id}"]
+            b = "a:{n:<id>}"
+        ),
+        &[],
+    );
+    assert_findings(
+        contract!(meta = "{id}:meta"),
+        contract!(meta = "{id}:meta", job(job: &str) = "{id}:<job>"),
+        &[],
+    );
+    let bull =
+        || catalog![keyschema_tests::layouts::Bull, keyschema_tests::layouts::Asynq].to_json();
+    assert_findings(bull(), bull(), &[]);
+}
+
+#[test]
+fn changes_that_strand_keys() {
+    fn prefix() -> &'static Prefix {
+        unreachable!()
+    }
+    assert_findings(catalog![Lot].to_json(), contract!(lot = "lot:{id}"), &["tag_changed"]);
+    assert_findings(contract!(a = "a:{id}"), contract!(a = "a:{n:<id>}"), &["tag_changed"]);
+    assert_findings(contract!(a = "a:{id}"), contract!(a = "b:{id}"), &["template_changed"]);
+    assert_findings(
+        contract!(a = "a:{id}", b = "b:{id}"),
+        contract!(a = "a:{id}"),
+        &["entry_removed"],
+    );
+    assert_findings(
+        contract!(a = "a:{id}", b = "b:{id}"),
+        contract!(a = "b:{id}", b = "a:{id}"),
+        &["template_changed"; 2],
+    );
+    assert_findings(
+        contract!(a = "a:{id}"),
+        contract!(#[keyschema(prefix = prefix)] Lot(u64) { a = "a:{id}" }),
+        &["prefix_changed"],
+    );
+}
+
+#[test]
+fn changes_that_misread_keys() {
+    assert_findings(contract!(a: list = "a:{id}"), contract!(a: set = "a:{id}"), &["type_changed"]);
+    assert_findings(
+        contract!(a: list = "a:{id}"),
+        contract!(#[was = "a:{id}"] a: set = "b:{id}"),
+        &["type_changed"],
+    );
+    assert_findings(
+        contract!(a = "a:{id}"),
+        contract!(Lot(u32) { a = "a:{id}" }),
+        &["value_narrowed"],
+    );
+    assert_findings(
+        contract!(a(n: i8) = "{id}:<n>"),
+        contract!(a(n: u64) = "{id}:<n>"),
+        &["value_narrowed"],
+    );
+    assert_findings(
+        contract!(a(n: Two) = "{id}:<n>"),
+        contract!(a(n: One) = "{id}:<n>"),
+        &["value_narrowed"],
+    );
+    assert_findings(
+        contract!(a(n: &str) = "{id}:<n>"),
+        contract!(a(n: Escaped) = "{id}:<n>"),
+        &["value_narrowed"],
+    );
+    assert_findings(
+        contract!(a(x: u8, y: u8) = "{id}:<x>:<y>"),
+        contract!(a(x: u8, y: u8) = "{id}:<y>:<x>"),
+        &["values_reordered"],
+    );
+
+    let job = || contract!(job(job: &str) = "{id}:<job>");
+    assert_findings(
+        job(),
+        contract!(job(job: &str) = "{id}:<job>", meta = "{id}:meta"),
+        &["keys_taken_over"],
+    );
+    assert_findings(
+        job(),
+        contract!(job(job: &str) = "{id}:<job>", logs(job: &str) = "{id}:<job>:logs"),
+        &["keys_taken_over"],
+    );
+}

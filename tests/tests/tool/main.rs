@@ -1,0 +1,8 @@
+//! The command-line tool, where it needs no server.
+
+mod contracts;
+mod diff;
+mod slot;
+
+/// The first version of the contract, as it was released. Later tools must keep reading it.
+const SHOP: &str = "golden/released-v1.json";
