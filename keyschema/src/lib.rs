@@ -54,6 +54,9 @@ mod old_names;
 mod part;
 mod prefix;
 mod raw;
+#[cfg(feature = "redis")]
+#[doc(hidden)]
+mod rename;
 mod same_slot;
 #[cfg(feature = "lua")]
 mod script;

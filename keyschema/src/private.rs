@@ -12,6 +12,8 @@ pub use crate::layout::{Integer, MAX_VALUES, read::Reading, value_count};
 pub use crate::part::probe::{
     Borrowed, Declared, Displayed, Fallibility, Flag, NoKeyPart, Parse, Probe,
 };
+#[cfg(feature = "redis")]
+pub use crate::rename::{server_type, side_keys::SideKey};
 pub use crate::same_slot::Keys;
 #[cfg(feature = "lua")]
 pub use crate::script::{arguments::Arguments, join, script_call};

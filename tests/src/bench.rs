@@ -103,3 +103,14 @@ pub fn time(work: impl FnOnce()) -> Duration {
     work();
     start.elapsed()
 }
+
+/// The most memory that a program had, by GNU time.
+pub fn peak_megabytes(command: &std::process::Command) -> u64 {
+    let mut time = std::process::Command::new("time");
+    let run = crate::tool::finish(
+        time.args(["--format", "%M"]).arg(command.get_program()).args(command.get_args()),
+        b"",
+    );
+    assert!(run.status < 2, "{run:?}");
+    run.err.lines().last().unwrap().parse::<u64>().unwrap() / 1_000
+}

@@ -122,23 +122,29 @@ impl Cluster {
 
     /// The index of the primary that owns `slot`.
     pub fn owner(&self, slot: u16) -> usize {
-        let owns = |primary: &Server| {
+        self.owners()[usize::from(slot)]
+    }
+
+    /// The same for every slot, as each primary says of itself.
+    pub fn owners(&self) -> Vec<usize> {
+        let mut owners = vec![usize::MAX; SLOT_COUNT.into()];
+        for (index, primary) in self.primaries.iter().enumerate() {
             let view: String = primary.run("CLUSTER NODES");
             let own = view.lines().find(|line| line.contains("myself")).unwrap().split(' ').skip(8);
-            own.filter(|range| !range.starts_with('[')).any(|range| {
+            for range in own.filter(|range| !range.starts_with('[')) {
                 let (first, last) = range.split_once('-').unwrap_or((range, range));
-                (first.parse().unwrap()..=last.parse().unwrap()).contains(&slot)
-            })
-        };
-        self.primaries.iter().position(owns).unwrap()
+                owners[first.parse::<usize>().unwrap()..=last.parse().unwrap()].fill(index);
+            }
+        }
+        owners
     }
 
     /// Moves each slot to the primary after its owner. Keys go `at_once` at a time, so that clients
     /// meet slots that are half moved.
     pub fn move_slots(&self, slots: impl IntoIterator<Item = u16>, at_once: usize) {
-        let mut by_owner = [const { BTreeSet::new() }; 3];
+        let (owners, mut by_owner) = (self.owners(), [const { BTreeSet::new() }; 3]);
         for slot in slots {
-            by_owner[self.owner(slot)].insert(slot);
+            by_owner[owners[usize::from(slot)]].insert(slot);
         }
         // A target that has not heard of its source's latest epoch can lose a slot it has just
         // been given, so the direction changes only once all agree.

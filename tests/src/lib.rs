@@ -2,6 +2,7 @@
 
 pub mod bench;
 mod cluster;
+pub mod fill;
 pub mod layouts;
 #[cfg(doctest)]
 mod manual;
@@ -9,7 +10,7 @@ mod server;
 pub mod tool;
 
 pub use crate::cluster::{Cluster, patient_client, wait_for};
-pub use crate::server::Server;
+pub use crate::server::{Server, free_port};
 
 /// Keys that have broken client libraries, with `CLUSTER KEYSLOT` from Redis 8.8.
 pub const SLOT_CASES: [(&[u8], u16); 13] = [

@@ -8,7 +8,7 @@ use std::{env, fs};
 use keyschema_tests::Server;
 use redis::{FromRedisValue, Value, from_redis_value_ref};
 
-const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../keyschema-derive/src/lua/commands.txt");
+const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../keyschema-derive/src/commands.txt");
 
 const HEAD: &str = "\
 # Generated from COMMAND by the test `command_table`. A line is a command, the type of its keys, and

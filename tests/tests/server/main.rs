@@ -1,10 +1,12 @@
 //! Tests against real servers. Each is ignored by a plain `cargo test`; `tests/run` runs them.
 
+mod audit;
 mod clients;
 mod command_table;
 mod resharding;
 mod scripts;
 mod slots;
+mod traffic;
 
 /// Ends background work when a test fails, so that the test does not hang on joining it.
 struct OnDrop<F: FnMut()>(F);

@@ -2,6 +2,7 @@
 
 mod contracts;
 mod diff;
+mod saved;
 mod slot;
 
 /// The first version of the contract, as it was released. Later tools must keep reading it.

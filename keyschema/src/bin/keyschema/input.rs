@@ -7,6 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, bail};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use indicatif::ProgressBar;
 
 /// A MONITOR line holds the values too, so this is generous for a key.
 const MAX_LINE_BYTES: u64 = 64 << 20;
@@ -23,8 +24,14 @@ pub fn open(path: &Path) -> Result<impl Read + use<>> {
 }
 
 /// Calls `each` with every line that is not blank, without its end.
-pub fn for_each_line(path: &Path, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-    let (mut reader, mut line) = (BufReader::with_capacity(1 << 16, open(path)?), Vec::new());
+pub fn for_each_line(
+    path: &Path,
+    bar: &ProgressBar,
+    mut each: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
+    bar.set_length(path.metadata().map_or(0, |metadata| metadata.len()));
+    let (mut reader, mut line) =
+        (BufReader::with_capacity(1 << 16, bar.wrap_read(open(path)?)), Vec::new());
     for number in 1_u64.. {
         line.clear();
         let place = || format!("{}, line {number}", path.display());
@@ -48,8 +55,13 @@ pub fn for_each_line(path: &Path, mut each: impl FnMut(&[u8]) -> Result<()>) -> 
 
 /// A line of `redis-cli --scan`, which is quoted on a terminal and raw in a pipe.
 pub fn listed_key(line: &[u8]) -> Cow<'_, [u8]> {
-    let mut key = Vec::new();
-    match unquote(line.trim_ascii(), &mut key) {
+    if line.trim_ascii_end().last() != Some(&b'"') {
+        return Cow::Borrowed(line);
+    }
+    // KEYS numbers its lines.
+    let (mut key, text) = (Vec::new(), line.trim_ascii());
+    let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    match unquote(text[digits..].strip_prefix(b") ").unwrap_or(text), &mut key) {
         Some([]) => Cow::Owned(key),
         _ => Cow::Borrowed(line),
     }

@@ -72,7 +72,7 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
     let mut keys: Vec<Vec<u8>> =
         arguments.keys.into_iter().map(OsString::into_encoded_bytes).collect();
     if keys.is_empty() {
-        input::for_each_line(Path::new("-"), |line| {
+        input::for_each_line(Path::new("-"), &indicatif::ProgressBar::hidden(), |line| {
             keys.push(input::listed_key(line).into());
             Ok(())
         })?;

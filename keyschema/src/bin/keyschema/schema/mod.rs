@@ -13,10 +13,10 @@ use keyschema::Prefix;
 
 use self::index::Index;
 use self::near::Variants;
-pub use self::near::{Miss, NearMiss};
 use crate::output::printable;
 
 #[derive(clap::Args)]
+#[group(id = "contract")]
 pub struct Arguments {
     /// The contract, from `Catalog::to_json`
     #[arg(long, value_name = "FILE")]
@@ -37,7 +37,7 @@ pub struct Id {
 pub struct Schemas {
     pub contract: &'static Contract,
     pub layouts: Vec<Layout>,
-    prefixes: Vec<&'static str>,
+    pub prefixes: Vec<&'static str>,
     index: Index,
     variants: Variants,
 }

@@ -1,15 +1,13 @@
 //! What a key that matches nothing was probably meant to be.
 
 use keyschema::__private::{Entry, Layout, Piece, Shape};
-use serde::Serialize;
 
 use super::index::Index;
 use super::{Id, Schemas, around, flat, names};
 use crate::output::printable;
 
 /// The surest first.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Miss {
     EarlierName,
     MissingPrefix,
@@ -21,6 +19,8 @@ pub enum Miss {
 /// A way to get an entry wrong, and the template of the keys that result.
 #[derive(Clone, Copy)]
 pub struct NearMiss {
+    /// For `Schemas::near`.
+    pub index: usize,
     pub miss: Miss,
     pub id: Id,
     pub template: &'static Entry,
@@ -39,9 +39,10 @@ impl Variants {
         for (schema, (layout, &prefix)) in layouts.iter().zip(prefixes).enumerate() {
             for (index, entry) in layout.entries.iter().enumerate() {
                 let id = Id { schema, entry: index };
-                entry.was.iter().for_each(|template| {
-                    variants.add(NearMiss { miss: Miss::EarlierName, id, template, prefix })
-                });
+                entry
+                    .was
+                    .iter()
+                    .for_each(|template| variants.add(Miss::EarlierName, id, template, prefix));
                 for (miss, pieces) in mistakes(layout, entry) {
                     // Without a word of its own, a template would claim every stray.
                     let has_word = pieces.iter().any(|piece| matches!(piece, Piece::Literal(text) if text.contains(char::is_alphabetic)));
@@ -51,12 +52,12 @@ impl Variants {
                             after: pieces.leak(),
                             ..*entry
                         }));
-                        variants.add(NearMiss {
+                        variants.add(
                             miss,
                             id,
                             template,
-                            prefix: if miss == Miss::MissingPrefix { "" } else { prefix },
-                        });
+                            if miss == Miss::MissingPrefix { "" } else { prefix },
+                        );
                     }
                 }
             }
@@ -64,9 +65,22 @@ impl Variants {
         variants
     }
 
-    fn add(&mut self, variant: NearMiss) {
-        self.index.insert(variant.prefix, variant.template.after, self.all.len());
-        self.all.push(variant);
+    fn add(&mut self, miss: Miss, id: Id, template: &'static Entry, prefix: &'static str) {
+        let index = self.all.len();
+        self.index.insert(prefix, template.after, index);
+        self.all.push(NearMiss { index, miss, id, template, prefix });
+    }
+}
+
+impl Miss {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::EarlierName => "earlier_name",
+            Self::MissingPrefix => "missing_prefix",
+            Self::ForgottenTag => "forgotten_tag",
+            Self::WrongValue => "wrong_value",
+            Self::WrongLabel => "wrong_label",
+        }
     }
 }
 
@@ -96,6 +110,15 @@ impl NearMiss {
         Some(names(self.template.after).zip(values).collect())
     }
 
+    pub fn shape(&self) -> String {
+        let written = self.template.after.iter().map(|piece| match piece {
+            Piece::Literal(text) => text.to_string(),
+            Piece::Value(name, _) => format!("<{name}>"),
+            Piece::Repeat => String::new(),
+        });
+        printable(&written.collect::<String>())
+    }
+
     pub fn explain(&self, schemas: &Schemas) -> String {
         let entry = format!("{}, {}", schemas.name(self.id), schemas.template(self.id));
         match self.miss {
@@ -111,6 +134,10 @@ impl NearMiss {
 }
 
 impl Schemas {
+    pub fn near(&self, index: usize) -> &NearMiss {
+        &self.variants.all[index]
+    }
+
     /// Every way in which `key` is nearly right.
     pub fn near_misses(&self, key: &str) -> impl Iterator<Item = &NearMiss> {
         let candidates = self.variants.index.candidates(key).map(|index| &self.variants.all[index]);

@@ -1,0 +1,171 @@
+//! Names for keys and tags that give away no value.
+
+use foldhash::{HashMap, HashSet};
+use keyschema::__private::Piece;
+
+use crate::heaviest::{Heaviest, Weight};
+use crate::output::{printable, shown};
+use crate::schema::{Id, Schemas, flat};
+
+const MAX_SEGMENTS: usize = 12;
+const MAX_SAMPLE_BYTES: usize = 200;
+
+/// More first words than this before one and the same rest are values, and no namespaces.
+const MAX_NAMESPACES: usize = 20;
+
+pub struct Mask<'a> {
+    pub schemas: &'a Schemas,
+    show_values: bool,
+    /// What the contract itself says is no secret.
+    words: HashSet<&'static [u8]>,
+}
+
+/// A key or tag as it was read, kept only under `--show-values`.
+pub type Sample = Option<Box<[u8]>>;
+
+/// A hash tag in a report.
+pub struct Tag {
+    pub slot: u16,
+    schema: Option<usize>,
+    text: Sample,
+}
+
+/// Keys that match nothing, by shape.
+#[derive(Default)]
+pub struct Strays {
+    shapes: Heaviest<(Box<[u8]>, Sample)>,
+    pub total: Weight,
+    buffer: Vec<u8>,
+}
+
+fn is_separator(byte: &u8) -> bool {
+    matches!(byte, b':' | b'/' | b'|' | b'.' | b'#' | b'{' | b'}')
+}
+
+impl<'a> Mask<'a> {
+    pub fn new(schemas: &'a Schemas, show_values: bool) -> Self {
+        let pieces = schemas.ids().flat_map(|id| {
+            let entry = schemas.entry(id);
+            flat(&schemas.layouts[id.schema], entry)
+                .into_iter()
+                .chain(entry.was.iter().flat_map(|old| old.after).copied())
+        });
+        let literals = pieces
+            .filter_map(|piece| if let Piece::Literal(text) = piece { Some(text) } else { None });
+        let words = literals
+            .chain(schemas.prefixes.iter().copied())
+            .flat_map(|text| text.as_bytes().split(is_separator));
+        Self {
+            schemas,
+            show_values,
+            words: words.filter(|word| !word.iter().all(u8::is_ascii_digit)).collect(),
+        }
+    }
+
+    pub fn sample(&self, bytes: &[u8]) -> Sample {
+        self.show_values.then(|| bytes[..bytes.len().min(MAX_SAMPLE_BYTES + 1)].into())
+    }
+
+    pub fn tag(&self, text: &[u8], slot: u16, owner: Option<Id>) -> Tag {
+        Tag { slot, schema: owner.map(|id| id.schema), text: self.sample(text) }
+    }
+
+    pub fn tag_name(&self, tag: &Tag) -> String {
+        let schema = tag.schema.map(|schema| &self.schemas.contract.schemas[schema]);
+        let template =
+            schema.and_then(|schema| schema.tag.as_ref()).map_or("{<text>}", |tag| &tag.template);
+        let text =
+            show(&tag.text).map_or_else(|| printable(template), |text| format!("{{{text}}}"));
+        format!(
+            "{text} of {}",
+            schema.map_or("unknown keys".to_owned(), |schema| printable(&schema.name))
+        )
+    }
+
+    /// Keeps separators, the contract's words, and a first word that looks like a namespace.
+    fn write_shape(&self, key: &[u8], shape: &mut Vec<u8>) {
+        let (mut namespace, mut has_value) = (None, false);
+        for (index, segment) in key.split_inclusive(is_separator).enumerate() {
+            if index == MAX_SEGMENTS {
+                shape.extend_from_slice("…".as_bytes());
+                break;
+            }
+            let (word, separator) = segment
+                .split_at(segment.len() - usize::from(segment.last().is_some_and(is_separator)));
+            let is_name = || {
+                word.len() <= 32
+                    && word.iter().all(|byte| byte.is_ascii_lowercase() || b"_-".contains(byte))
+            };
+            let class: &[u8] = match word {
+                [] => b"",
+                _ if word.iter().all(u8::is_ascii_digit) => b"<n>",
+                _ if self.words.contains(word) => word,
+                _ if word.len() == 36
+                    && word.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'-') =>
+                {
+                    b"<uuid>"
+                }
+                _ if index == 0 && is_name() && !(separator == b"." && key.contains(&b'@')) => {
+                    namespace.insert(word)
+                }
+                _ => b"<text>",
+            };
+            has_value |= class != word;
+            shape.extend_from_slice(class);
+            shape.extend_from_slice(separator);
+        }
+        // Every key of a kind has some value, so if nothing else is one, the first word is.
+        if let (Some(word), false) = (namespace, has_value) {
+            shape.splice(..word.len(), *b"<text>");
+        }
+    }
+}
+
+pub fn show(sample: &Sample) -> Option<String> {
+    sample.as_deref().map(|bytes| match bytes.split_at_checked(MAX_SAMPLE_BYTES) {
+        Some((start, [_, ..])) => shown(start) + "…",
+        _ => shown(bytes),
+    })
+}
+
+impl Strays {
+    pub fn add(&mut self, key: &[u8], bytes: u64, mask: &Mask<'_>) {
+        self.total.add(bytes);
+        self.buffer.clear();
+        mask.write_shape(key, &mut self.buffer);
+        self.shapes.add(&self.buffer, bytes, || (self.buffer[..].into(), mask.sample(key)));
+    }
+
+    /// The commonest shapes, each with an example, and then one row for all the rest.
+    pub fn rows(&self, most: usize, mask: &Mask<'_>) -> Vec<(String, Weight, Option<String>)> {
+        let shapes = self.shapes.sorted(|(shape, _)| shape.clone());
+        let cut = |shape: &[u8]| shape.iter().position(is_separator).unwrap_or(shape.len());
+        let mut first_words: HashMap<&[u8], usize> = HashMap::default();
+        shapes
+            .iter()
+            .for_each(|(_, (shape, _))| *first_words.entry(&shape[cut(shape)..]).or_default() += 1);
+
+        let (mut rows, mut row_of) = (Vec::new(), HashMap::default());
+        for (weight, (shape, sample)) in shapes {
+            let (first, rest) = shape.split_at(cut(shape));
+            let is_value = !first.is_empty()
+                && first_words[rest] > MAX_NAMESPACES
+                && !mask.words.contains(first);
+            let name = shown(&[if is_value { b"<text>" } else { first }, rest].concat());
+            let row = *row_of.entry(name.clone()).or_insert_with(|| {
+                rows.push((name, Weight::default(), show(sample)));
+                rows.len() - 1
+            });
+            rows[row].1.count += weight.count;
+            rows[row].1.bytes += weight.bytes;
+        }
+        rows.sort_by_key(|(_, weight, _)| std::cmp::Reverse(weight.count));
+        rows.truncate(most);
+        let rest = rows.iter().fold(self.total, |rest, (_, row, _)| Weight {
+            count: rest.count - row.count,
+            bytes: rest.bytes - row.bytes,
+        });
+        rows.extend((rest.count > 0).then(|| ("other shapes".to_owned(), rest, None)));
+        rows
+    }
+}
