@@ -30,7 +30,7 @@
 //!
 //! | Feature | Gives | Pulls in |
 //! |---|---|---|
-//! | `redis` | Keys as arguments of redis-rs, sync and async | redis, with none of its features |
+//! | `redis` | Keys as arguments of redis-rs, sync and async; `OldNames::adopt` | redis, with none of its features, and sha1_smol |
 //! | `fred` | Keys as arguments of fred | fred, with none of its features |
 //! | `lua` | `#[scripts]`, checked at compile time | full_moon (MPL-2.0) and sha1_smol, at build time only |
 //! | `catalog` | `catalog!`: checks across structs, Markdown and the JSON contract | serde, serde_json, similar |
@@ -55,7 +55,6 @@ mod part;
 mod prefix;
 mod raw;
 #[cfg(feature = "redis")]
-#[doc(hidden)]
 mod rename;
 mod same_slot;
 #[cfg(feature = "lua")]
@@ -81,6 +80,8 @@ pub use crate::key::Key;
 pub use crate::old_names::OldNames;
 pub use crate::part::{AsPart, Escaped, KeyPart, ResultIfText, StableId};
 pub use crate::prefix::Prefix;
+#[cfg(feature = "redis")]
+pub use crate::rename::Adoption;
 pub use crate::same_slot::SameSlot;
 #[cfg(feature = "lua")]
 pub use crate::script::{ScriptArgument, ScriptCall, ScriptText};

@@ -23,6 +23,7 @@ use crate::Key;
 pub struct OldNames {
     pub(crate) current: Key,
     pub(crate) old: Vec<Key>,
+    pub(crate) redis_type: Option<&'static str>,
 }
 
 impl OldNames {

@@ -29,9 +29,14 @@ pub fn group(keys: Keys) -> SameSlot {
 }
 
 /// Leaves out any old name that is now a key in use: deleting or moving that would lose data.
-pub fn old_names(layout: &Layout, current: Key, mut old: Vec<Key>) -> OldNames {
+pub fn old_names(
+    layout: &Layout,
+    redis_type: Option<&'static str>,
+    current: Key,
+    mut old: Vec<Key>,
+) -> OldNames {
     old.retain(|name| layout.read(name.as_bytes()).is_none());
-    OldNames { current, old }
+    OldNames { current, old, redis_type }
 }
 
 /// Reports a refused tag under the template of the key that was asked for.
@@ -51,4 +56,9 @@ pub fn debug_variant(
         output.field(name, value);
     }
     output.finish()
+}
+
+#[cfg(feature = "redis")]
+pub mod rename {
+    pub use crate::rename::protocol::*;
 }

@@ -15,6 +15,8 @@ pages! {
     clients = "docs/clients.md",
     compile_errors = "docs/compile-errors.md",
     contract = "docs/contract.md",
+    #[cfg(feature = "server")]
+    migration = "docs/migration.md",
     schemas = "docs/schemas.md",
     #[cfg(feature = "server")]
     scripts = "docs/scripts.md",

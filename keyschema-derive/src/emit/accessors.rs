@@ -238,6 +238,7 @@ impl Emitter<'_> {
             .iter()
             .map(|input| Argument::Value(Rc::clone(input), Span::call_site()));
         let current = self.call(&Call { key: index, args: args.collect() }, &outcome);
+        let redis_type = self.option(key.redis_type);
         let old = key.was.iter().enumerate().map(|(position, template)| {
             let parts = self.parts(template, false);
             quote!(#private::earlier_name(&#layout.entries[#index].was[#position], #parts))
@@ -249,7 +250,7 @@ impl Emitter<'_> {
             returns: self.returns(&outcome, &quote!(#krate::OldNames)),
             body: self.succeed(
                 &outcome,
-                &quote!(#private::old_names(&#layout, #current, #private::vec![#(#old),*])),
+                &quote!(#private::old_names(&#layout, #redis_type, #current, #private::vec![#(#old),*])),
             ),
         }
     }

@@ -1,6 +1,6 @@
 //! Lets clients take keys. Redirects and retries are the client's own business.
 
-#[cfg(all(feature = "redis", feature = "lua"))]
+#[cfg(feature = "redis")]
 pub(crate) mod asynchronous;
 #[cfg(feature = "fred")]
 mod fred;

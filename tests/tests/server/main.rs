@@ -3,6 +3,7 @@
 mod audit;
 mod clients;
 mod command_table;
+mod migration;
 mod resharding;
 mod scripts;
 mod slots;

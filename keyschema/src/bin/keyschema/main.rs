@@ -5,6 +5,7 @@ mod diff;
 mod heaviest;
 mod input;
 mod mask;
+mod migrate;
 mod output;
 mod progress;
 mod report;
@@ -48,6 +49,7 @@ enum Command {
     Diff(diff::Arguments),
     Audit(audit::Arguments),
     Traffic(traffic::Arguments),
+    Migrate(migrate::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -59,6 +61,7 @@ fn main() -> ExitCode {
         Command::Diff(arguments) => diff::run(&arguments, &output),
         Command::Audit(arguments) => audit::run(&arguments, &output),
         Command::Traffic(arguments) => traffic::run(&arguments, &output),
+        Command::Migrate(arguments) => migrate::run(&arguments, &output),
     };
     ExitCode::from(status.unwrap_or_else(|error| {
         let _ = writeln!(io::stderr(), "keyschema: {}", output::printable(&format!("{error:#}")));

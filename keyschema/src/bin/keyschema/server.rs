@@ -52,7 +52,6 @@ pub struct Node {
 
 #[derive(Clone, PartialEq)]
 pub struct Topology {
-    pub is_cluster: bool,
     /// In the order of their first slots.
     pub primaries: Vec<Node>,
     /// For each slot, an index into `primaries`.
@@ -116,6 +115,14 @@ impl Servers {
         Ok(connection)
     }
 
+    /// As the first node that answers sees it.
+    pub fn any_topology(&self, known: &Topology) -> Result<Topology> {
+        known
+            .primaries
+            .iter()
+            .fold(self.topology(&self.seed()), |found, node| found.or_else(|_| self.topology(node)))
+    }
+
     /// As `node` sees it.
     pub fn topology(&self, node: &Node) -> Result<Topology> {
         let failure = |error: RedisError| anyhow!("{node}: {}", describe(&error));
@@ -123,7 +130,7 @@ impl Servers {
         let mut ranges: Vec<Vec<Value>> =
             match redis::cmd("CLUSTER").arg("SLOTS").query(&mut connection) {
                 Err(error) if error.to_string().contains("cluster support disabled") => {
-                    return Ok(Topology::single(node.clone(), false));
+                    return Ok(Topology::single(node.clone()));
                 }
                 ranges => ranges.map_err(failure)?,
             };
@@ -131,11 +138,8 @@ impl Servers {
             |range| if let Some(Value::Int(first)) = range.first() { *first } else { 0 },
         );
 
-        let mut topology = Topology {
-            is_cluster: true,
-            primaries: Vec::new(),
-            owners: vec![None; SLOT_COUNT.into()],
-        };
+        let mut topology =
+            Topology { primaries: Vec::new(), owners: vec![None; SLOT_COUNT.into()] };
         for range in ranges {
             let [Value::Int(first), Value::Int(last), Value::Array(primary), ..] = &range[..]
             else {
@@ -143,11 +147,7 @@ impl Servers {
             };
             let (host, port): (Option<String>, u16) =
                 redis::from_redis_value(Value::Array(primary.iter().take(2).cloned().collect()))?;
-            // A node that does not know its own address means the one that we reached it by.
-            let host = host
-                .filter(|host| !host.is_empty() && host != "?")
-                .unwrap_or_else(|| node.host.clone());
-            let owner = topology.index(Node { host, port });
+            let owner = topology.index(Node::announced(host.as_deref(), port, node));
             topology
                 .owners
                 .iter_mut()
@@ -159,9 +159,19 @@ impl Servers {
     }
 }
 
+impl Node {
+    /// A node that does not know its own address means the one that we `reached` the cluster by.
+    pub fn announced(host: Option<&str>, port: u16, reached: &Self) -> Self {
+        Self {
+            host: host.filter(|host| !["", "?"].contains(host)).unwrap_or(&reached.host).to_owned(),
+            port,
+        }
+    }
+}
+
 impl Topology {
-    fn single(node: Node, is_cluster: bool) -> Self {
-        Self { is_cluster, primaries: vec![node], owners: vec![Some(0); SLOT_COUNT.into()] }
+    fn single(node: Node) -> Self {
+        Self { primaries: vec![node], owners: vec![Some(0); SLOT_COUNT.into()] }
     }
 
     /// Adds the node if it is new.
@@ -228,7 +238,9 @@ pub struct Scan {
 }
 
 impl Scan {
-    pub fn new(count: usize) -> Self {
+    /// Adds the node's keys to the length of `bar`. A user who may not ask for that loses nothing else.
+    pub fn start(connection: &mut Connection, bar: &indicatif::ProgressBar, count: usize) -> Self {
+        bar.inc_length(redis::cmd("DBSIZE").query(connection).unwrap_or(0));
         Self { cursor: Some(0), count }
     }
 

@@ -65,9 +65,7 @@ impl<'a, 'c> Scanner<'a, 'c> {
     }
 
     fn run(&mut self, connection: &mut Connection) -> RedisResult<()> {
-        // Only for the progress bar, so a user who may not ask loses nothing else.
-        self.progress.bar.inc_length(redis::cmd("DBSIZE").query(connection).unwrap_or(0));
-        let mut scan = Scan::new(self.progress.batch_size());
+        let mut scan = Scan::start(connection, &self.progress.bar, self.progress.batch_size());
         while let Some(keys) = scan.next(connection)? {
             self.progress.pace(keys.len());
             let classes: Vec<Class> = keys.iter().map(|key| self.rules.classify(key)).collect();

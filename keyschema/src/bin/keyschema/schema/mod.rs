@@ -13,6 +13,7 @@ use keyschema::Prefix;
 
 use self::index::Index;
 use self::near::Variants;
+pub use self::near::{Miss, NearMiss};
 use crate::output::printable;
 
 #[derive(clap::Args)]
@@ -124,6 +125,11 @@ pub fn names(pieces: &[Piece]) -> impl Iterator<Item = &'static str> {
 
 /// A whole template as one list, with its braces as literals and its tag's value written out.
 pub fn flat(layout: &Layout, entry: &Entry) -> Vec<Piece> {
+    joined(flat_pieces(layout, entry))
+}
+
+/// As `flat`, with some literals side by side.
+pub fn flat_pieces(layout: &Layout, entry: &Entry) -> impl Iterator<Item = Piece> {
     let brace = |text| (!layout.tag.is_empty()).then_some(Piece::Literal(text));
     around(
         layout,
@@ -132,15 +138,15 @@ pub fn flat(layout: &Layout, entry: &Entry) -> Vec<Piece> {
     )
 }
 
-/// As `flat`, with `tag` in place of the tag and its braces.
-fn around(layout: &Layout, entry: &Entry, tag: impl IntoIterator<Item = Piece>) -> Vec<Piece> {
-    let value = layout.tag.iter().find(|piece| matches!(piece, Piece::Value(..)));
+/// As `flat_pieces`, with `tag` in place of the tag and its braces.
+fn around(
+    layout: &Layout,
+    entry: &Entry,
+    tag: impl IntoIterator<Item = Piece>,
+) -> impl Iterator<Item = Piece> {
+    let value = layout.tag.iter().find(|piece| matches!(piece, Piece::Value(..))).copied();
     let pieces = entry.before.iter().copied().chain(tag).chain(entry.after.iter().copied());
-    joined(
-        pieces.map(
-            |piece| if piece == Piece::Repeat { value.copied().unwrap_or(piece) } else { piece },
-        ),
-    )
+    pieces.map(move |piece| if piece == Piece::Repeat { value.unwrap_or(piece) } else { piece })
 }
 
 /// The same pieces with neighbouring literals made one.

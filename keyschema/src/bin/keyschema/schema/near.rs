@@ -1,9 +1,9 @@
 //! What a key that matches nothing was probably meant to be.
 
-use keyschema::__private::{Entry, Layout, Piece, Shape};
+use keyschema::__private::{Entry, Layout, MAX_VALUES, Piece, Shape};
 
 use super::index::Index;
-use super::{Id, Schemas, around, flat, names};
+use super::{Id, Schemas, around, flat, joined};
 use crate::output::printable;
 
 /// The surest first.
@@ -94,22 +94,18 @@ fn mistakes(layout: &Layout, entry: &Entry) -> Vec<(Miss, Vec<Piece>)> {
     if !layout.tag.is_empty() {
         let value = layout.tag.iter().copied().filter(|piece| matches!(piece, Piece::Value(..)));
         let any_tag = [Piece::Literal("{"), Piece::Value("tag", &Shape::Text), Piece::Literal("}")];
-        mistakes.push((Miss::ForgottenTag, around(layout, entry, layout.tag.iter().copied())));
+        mistakes
+            .push((Miss::ForgottenTag, joined(around(layout, entry, layout.tag.iter().copied()))));
         mistakes.extend(
-            (layout.tag.len() > 1).then(|| (Miss::ForgottenTag, around(layout, entry, value))),
+            (layout.tag.len() > 1)
+                .then(|| (Miss::ForgottenTag, joined(around(layout, entry, value)))),
         );
-        mistakes.push((Miss::WrongLabel, around(layout, entry, any_tag)));
+        mistakes.push((Miss::WrongLabel, joined(around(layout, entry, any_tag))));
     }
     mistakes
 }
 
 impl NearMiss {
-    /// The values of `key` by name, if it is of this template.
-    pub fn read<'k>(&self, key: &'k str) -> Option<Vec<(&'static str, &'k str)>> {
-        let values = self.template.read_flat(key.strip_prefix(self.prefix)?)?;
-        Some(names(self.template.after).zip(values).collect())
-    }
-
     pub fn shape(&self) -> String {
         let written = self.template.after.iter().map(|piece| match piece {
             Piece::Literal(text) => text.to_string(),
@@ -138,12 +134,15 @@ impl Schemas {
         &self.variants.all[index]
     }
 
-    /// Every way in which `key` is nearly right.
-    pub fn near_misses(&self, key: &str) -> impl Iterator<Item = &NearMiss> {
+    /// Every `wanted` way in which `key` is nearly right, with its values.
+    pub fn near_misses<'k>(
+        &self,
+        key: &'k str,
+        wanted: impl Fn(&NearMiss) -> bool,
+    ) -> impl Iterator<Item = (&NearMiss, [&'k str; MAX_VALUES])> {
         let candidates = self.variants.index.candidates(key).map(|index| &self.variants.all[index]);
-        candidates.filter(move |variant| {
-            key.strip_prefix(variant.prefix)
-                .is_some_and(|key| variant.template.read_flat(key).is_some())
+        candidates.filter(move |near| wanted(near)).filter_map(|near| {
+            Some((near, near.template.read_flat(key.strip_prefix(near.prefix)?)?))
         })
     }
 
@@ -157,7 +156,7 @@ impl Schemas {
         let rank = |variant: &&NearMiss| {
             (variant.miss, std::cmp::Reverse(literal_len(variant.template.after)))
         };
-        self.near_misses(str::from_utf8(key).ok()?).min_by_key(rank)
+        self.near_misses(str::from_utf8(key).ok()?, |_| true).map(|(near, _)| near).min_by_key(rank)
     }
 
     /// The entry whose template looks most like `key`.
