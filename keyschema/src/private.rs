@@ -8,7 +8,7 @@ pub use std::{fmt, vec};
 pub use crate::catalog::{collisions::Template, contract, description::*};
 pub use crate::layout::{Entry, Layout, Piece, Shape, ambiguous_format, split};
 #[cfg(feature = "cli")]
-pub use crate::layout::{Integer, MAX_VALUES, read::Reading, value_count};
+pub use crate::layout::{Integer, MAX_VALUES, read::without_prefix, value_count};
 pub use crate::part::probe::{
     Borrowed, Declared, Displayed, Fallibility, Flag, NoKeyPart, Parse, Probe,
 };

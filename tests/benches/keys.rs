@@ -21,6 +21,13 @@ struct Session {
 #[keys(page(path: &str) = "cache:page:<path>", views(id: u64) = "cache:views:<id>")]
 struct Cache;
 
+#[derive(KeySchema)]
+#[keys(lot = "lot:{id}")]
+struct Lot {
+    #[hash_tag]
+    id: u64,
+}
+
 fn main() {
     let (integers, uuids, texts) =
         (inputs(bench::integer), inputs(bench::uuid), inputs(bench::text));
@@ -113,6 +120,13 @@ fn building(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
             let page = *id as u32 % 1000;
             by_hand!("user:{{{id}}}:feed:{page}");
         },
+    );
+    compare(
+        "integer, tag last",
+        3.0,
+        integers,
+        |id| use_key(&Lot::keys(id).lot()),
+        |id| by_hand!("lot:{{{id}}}"),
     );
     let products: Vec<_> = texts.iter().map(|sku| Product { sku: sku.clone() }).collect();
     compare(

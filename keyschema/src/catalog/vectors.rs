@@ -166,9 +166,7 @@ fn vector(layout: &Layout, index: usize, leaves: &[Leaf], values: Values) -> Vec
         () if any(str::is_empty) => "empty",
         () if any(|text| text.contains(['{', '}'])) => "brace",
         () if read_as(layout, index, leaves, &key).as_ref() != Some(&values) => "ambiguous",
-        () if layout.read_unprefixed(&key).is_none_or(|reading| reading.entry != index) => {
-            "collision"
-        }
+        () if layout.owner(&key) != Some(index) => "collision",
         () => {
             return Vector { values, slot: Some(crate::slot(&key)), key: Some(key), refused: None };
         }

@@ -36,19 +36,29 @@ impl<'k> Reading<'k> {
 impl Layout {
     /// Reads a key as it is stored.
     pub fn read<'k>(&self, key: &'k [u8]) -> Option<Reading<'k>> {
-        let key = str::from_utf8(key).ok()?;
-        self.read_unprefixed(if self.prefix.is_some() {
-            key.strip_prefix(self.prefix())?
-        } else {
-            key
-        })
+        self.read_unprefixed(without_prefix(str::from_utf8(key).ok()?, self.prefix())?)
     }
 
     #[inline(always)]
     pub fn read_unprefixed<'k>(&self, key: &'k str) -> Option<Reading<'k>> {
-        let key = self.cut(key)?;
-        let mut lengths = [0; MAX_VALUES];
-        let first = self.entries.iter().position(|entry| entry.fits(key, &mut lengths))?;
+        let (key, mut lengths) = (self.cut(key)?, [0; MAX_VALUES]);
+        let entry = self.best_fit(key, &mut lengths)?;
+        Some(Reading {
+            entry,
+            tag_value: key.tag_value,
+            values: self.entries[entry].values(key, &lengths),
+        })
+    }
+
+    /// As `read_unprefixed`, for when only the entry matters.
+    #[inline]
+    pub fn owner(&self, key: &str) -> Option<usize> {
+        self.best_fit(self.cut(key)?, &mut [0; MAX_VALUES])
+    }
+
+    #[inline(always)]
+    fn best_fit(&self, key: Sections<'_>, lengths: &mut Lengths) -> Option<usize> {
+        let first = self.entries.iter().position(|entry| entry.fits(key, lengths))?;
         let (mut best, mut is_tied) = (first, false);
         for &rival in self.entries[first].rivals.iter().filter(|&&rival| rival > first) {
             let mut rival_lengths = [0; MAX_VALUES];
@@ -56,15 +66,11 @@ impl Layout {
                 match self.entries[rival].rank().cmp(&self.entries[best].rank()) {
                     Ordering::Less => {}
                     Ordering::Equal => is_tied = true,
-                    Ordering::Greater => (best, is_tied, lengths) = (rival, false, rival_lengths),
+                    Ordering::Greater => (best, is_tied, *lengths) = (rival, false, rival_lengths),
                 }
             }
         }
-        (!is_tied).then(|| Reading {
-            entry: best,
-            tag_value: key.tag_value,
-            values: self.entries[best].values(key, &lengths),
-        })
+        (!is_tied).then_some(best)
     }
 
     /// Cuts a key at its braces, if they and the tag are as this layout has them.
@@ -110,6 +116,12 @@ impl Entry {
         slice_values(self.after, key.after, key.tag_value, &mut lengths, &mut slots);
         values
     }
+}
+
+/// `strip_prefix`, but quick for an empty prefix, whose dangling pointer slows `memcmp` tenfold.
+#[inline]
+pub fn without_prefix<'k>(key: &'k str, prefix: &str) -> Option<&'k str> {
+    if prefix.is_empty() { Some(key) } else { key.strip_prefix(prefix) }
 }
 
 /// Splits the text of a composite value into that of its fields.
@@ -362,6 +374,14 @@ fn fixed_len(pieces: &[Piece]) -> Option<usize> {
 impl Shape {
     /// The length of the longest start of `text` that is a value of this shape.
     fn longest_spelling(&self, text: &[u8]) -> Option<usize> {
+        // Most numbers are shorter than their bound, and so need no comparing with it.
+        if let (Self::Integer(range), [b'1'..=b'9', ..]) = (self, text) {
+            let digits =
+                text.iter().take(range.max.len()).take_while(|byte| byte.is_ascii_digit()).count();
+            if digits < range.max.len() {
+                return Some(digits);
+            }
+        }
         // Naming the shape again gives each a loop of its own.
         match self {
             Self::Integer(range) => Self::Integer(*range).scan(text),

@@ -150,6 +150,10 @@ impl Sink for Register {
 
     #[inline(always)]
     fn push_text(&mut self, text: &str) -> bool {
+        // An empty string points nowhere, and a masked load from there is safe but very slow.
+        if text.is_empty() {
+            return false;
+        }
         let (start, at) = (text.as_ptr(), self.len % BLOCK);
         self.len += text.len();
         // SAFETY: a `Register` proves the features. A masked load touches only the lanes in its

@@ -195,9 +195,7 @@ impl Comparison {
         };
         for (rival, template) in templates.iter().filter(|(rival, _)| *rival != heir.id) {
             let Some(Ok(key)) = old.common_key(template) else { continue };
-            let owner = |schemas: &Schemas, schema: usize| {
-                schemas.layouts[schema].read_unprefixed(&key).map(|reading| reading.entry)
-            };
+            let owner = |schemas: &Schemas, schema: usize| schemas.layouts[schema].owner(&key);
             let is_taken = match owner(&self.new, rival.schema) {
                 Some(entry) => entry == rival.entry,
                 // A tie, so the key now belongs to neither.

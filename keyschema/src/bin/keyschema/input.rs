@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, BufRead as _, BufReader, Read};
 use std::path::Path;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, anyhow};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::ProgressBar;
 
@@ -30,27 +30,40 @@ pub fn for_each_line(
     mut each: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
     bar.set_length(path.metadata().map_or(0, |metadata| metadata.len()));
-    let (mut reader, mut line) =
-        (BufReader::with_capacity(1 << 16, bar.wrap_read(open(path)?)), Vec::new());
-    for number in 1_u64.. {
-        line.clear();
-        let place = || format!("{}, line {number}", path.display());
-        let len = reader
+    let mut reader = BufReader::with_capacity(1 << 16, bar.wrap_read(open(path)?));
+    let (mut number, mut straddler) = (0, Vec::new());
+    let mut take_line = |line: &[u8]| {
+        number += 1;
+        let outcome = match line.strip_suffix(b"\r").unwrap_or(line) {
+            _ if line.len() as u64 == MAX_LINE_BYTES => {
+                Err(anyhow!("the line is over the limit of 64 MiB"))
+            }
+            text if text.trim_ascii_start().is_empty() => Ok(()),
+            text => each(text),
+        };
+        outcome.with_context(|| format!("{}, line {number}", path.display()))
+    };
+    let unreadable = || format!("cannot read {}", path.display());
+    loop {
+        // Whole lines are taken straight from the buffer; only the one at its end is copied.
+        let (buffer, mut start) = (reader.fill_buf().with_context(unreadable)?, 0);
+        for end in memchr::memchr_iter(b'\n', buffer) {
+            take_line(&buffer[start..end])?;
+            start = end + 1;
+        }
+        reader.consume(start);
+        straddler.clear();
+        if reader
             .by_ref()
             .take(MAX_LINE_BYTES)
-            .read_until(b'\n', &mut line)
-            .with_context(place)?;
-        if len == 0 {
-            break;
-        } else if len as u64 == MAX_LINE_BYTES {
-            bail!("{}: the line is over the limit of 64 MiB", place());
+            .read_until(b'\n', &mut straddler)
+            .with_context(unreadable)?
+            == 0
+        {
+            return Ok(());
         }
-        let text = line.strip_suffix(b"\n").unwrap_or(&line);
-        if !text.trim_ascii_start().is_empty() {
-            each(text.strip_suffix(b"\r").unwrap_or(text)).with_context(place)?;
-        }
+        take_line(straddler.strip_suffix(b"\n").unwrap_or(&straddler))?;
     }
-    Ok(())
 }
 
 /// A line of `redis-cli --scan`, which is quoted on a terminal and raw in a pipe.

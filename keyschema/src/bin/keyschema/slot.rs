@@ -172,11 +172,12 @@ impl Row {
     }
 
     fn identify(&mut self, key: &[u8], schemas: &Schemas) {
-        if let Some((id, reading)) = schemas.read(key) {
+        if let Some(id) = schemas.owner(key) {
             (self.entry, self.template) = (Some(schemas.name(id)), Some(schemas.template(id)));
             self.values = schemas
-                .values(id, &reading)
+                .values(id, key)
                 .into_iter()
+                .flatten()
                 .map(|(name, value)| (name, shown(value.as_bytes())))
                 .collect();
         } else {

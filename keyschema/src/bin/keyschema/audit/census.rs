@@ -78,7 +78,7 @@ impl Rules<'_> {
         } else if let Some((side, _)) = SideKey::read(key) {
             Class::Side(side)
         } else {
-            self.mask.schemas.read(key).map_or(Class::Stray, |(id, _)| Class::Known(id))
+            self.mask.schemas.owner(key).map_or(Class::Stray, Class::Known)
         }
     }
 }

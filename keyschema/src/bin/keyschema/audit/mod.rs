@@ -2,6 +2,7 @@
 
 mod census;
 mod findings;
+mod list;
 mod scan;
 
 use std::num::NonZeroU32;
@@ -9,13 +10,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use self::census::{Census, Facts, Rules};
+use self::census::{Census, Rules};
 use self::findings::Report;
 use crate::mask::Mask;
 use crate::output::{Output, Status};
 use crate::progress::Progress;
 use crate::server::{self, Servers};
-use crate::{input, report, schema};
+use crate::{report, schema};
 
 /// Check stored keys against the contract, and find the heaviest tags
 ///
@@ -62,12 +63,7 @@ pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
         let servers = Servers::new(url, &arguments.connection)?;
         scan::all(&servers, &rules, &Progress::new("keys", arguments.rate), &mut census);
     } else if let Some(path) = &arguments.keys {
-        let progress = Progress::new("bytes", None);
-        input::for_each_line(path, &progress.bar, |line| {
-            let key = input::listed_key(line);
-            census.record(&key, rules.classify(&key), &Facts::default(), &rules);
-            Ok(())
-        })?;
+        list::all(path, &rules, &mut census)?;
     }
     let report = Report::new(&census, &rules);
     arguments.report.publish(&report, &report.page(&census), report.status, output)

@@ -30,7 +30,7 @@ pub fn plan<'a>(schemas: &'a Schemas, old: &'a str, is_loose: bool) -> Option<Pl
             Plan { old, from, new: if is_sure { new } else { Err(Fate::HoldsSeparator) } }
         })
     });
-    let first = plans.next().filter(|_| schemas.read(old.as_bytes()).is_none())?;
+    let first = plans.next().filter(|_| schemas.owner(old.as_bytes()).is_none())?;
     let is_contested = plans.any(|other| other.from.id != first.from.id || other.new != first.new);
     Some(if is_contested { Plan { new: Err(Fate::Ambiguous), ..first } } else { first })
 }
@@ -49,9 +49,8 @@ fn new_name<'v>(
             Piece::Repeat => "",
         };
     }
-    let (id, reading) = schemas.read(new.as_bytes())?;
-    let reads_back = id == from.id
-        && schemas.values(id, &reading).iter().all(|(name, text)| value(name) == *text);
+    let reads_back =
+        schemas.values(from.id, new.as_bytes())?.iter().all(|(name, text)| value(name) == *text);
     reads_back.then_some(new)
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use keyschema::__private::contract::{self, Contract};
-use keyschema::__private::{Entry, Layout, Piece, Reading};
+use keyschema::__private::{Entry, Layout, Piece, without_prefix};
 use keyschema::Prefix;
 
 use self::index::Index;
@@ -99,21 +99,26 @@ impl Schemas {
     }
 
     /// The entry that a stored key belongs to.
-    pub fn read<'k>(&self, key: &'k [u8]) -> Option<(Id, Reading<'k>)> {
+    pub fn owner(&self, key: &[u8]) -> Option<Id> {
         let key = str::from_utf8(key).ok()?;
         self.index.candidates(key).find_map(|schema| {
-            let reading =
-                self.layouts[schema].read_unprefixed(key.strip_prefix(self.prefixes[schema])?)?;
-            Some((Id { schema, entry: reading.entry }, reading))
+            Some(Id {
+                schema,
+                entry: self.layouts[schema].owner(without_prefix(key, self.prefixes[schema])?)?,
+            })
         })
     }
 
-    /// Each value of a reading with its name, the tag's first.
-    pub fn values<'k>(&self, id: Id, reading: &Reading<'k>) -> Vec<(&'static str, &'k str)> {
+    /// Each value of `key` with its name, the tag's first, if it is a key of `id`.
+    pub fn values<'k>(&self, id: Id, key: &'k [u8]) -> Option<Vec<(&'static str, &'k str)>> {
+        let key = without_prefix(str::from_utf8(key).ok()?, self.prefixes[id.schema])?;
+        let reading = self.layouts[id.schema]
+            .read_unprefixed(key)
+            .filter(|reading| reading.entry == id.entry)?;
         let entry = self.entry(id);
         let of_tag = names(self.layouts[id.schema].tag).map(|name| (name, reading.tag_value));
         let others = names(entry.before).chain(names(entry.after)).enumerate();
-        of_tag.chain(others.map(|(position, name)| (name, reading.value(position)))).collect()
+        Some(of_tag.chain(others.map(|(position, name)| (name, reading.value(position)))).collect())
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a key that matches nothing was probably meant to be.
 
-use keyschema::__private::{Entry, Layout, MAX_VALUES, Piece, Shape};
+use keyschema::__private::{Entry, Layout, MAX_VALUES, Piece, Shape, without_prefix};
 
 use super::index::Index;
 use super::{Id, Schemas, around, flat, joined};
@@ -142,7 +142,7 @@ impl Schemas {
     ) -> impl Iterator<Item = (&NearMiss, [&'k str; MAX_VALUES])> {
         let candidates = self.variants.index.candidates(key).map(|index| &self.variants.all[index]);
         candidates.filter(move |near| wanted(near)).filter_map(|near| {
-            Some((near, near.template.read_flat(key.strip_prefix(near.prefix)?)?))
+            Some((near, near.template.read_flat(without_prefix(key, near.prefix)?)?))
         })
     }
 

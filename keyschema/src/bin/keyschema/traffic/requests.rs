@@ -74,7 +74,7 @@ impl<'a> Requests<'a> {
         self.total += 1;
         let mut previous = None;
         for key in line.keys() {
-            let owner = mask.schemas.read(key).map(|(id, _)| id);
+            let owner = mask.schemas.owner(key);
             match owner.map(|id| &mut self.templates[id.schema][id.entry]) {
                 Some((count, last)) if *last != self.total => {
                     (*count, *last) = (*count + 1, self.total)
