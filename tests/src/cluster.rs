@@ -46,13 +46,7 @@ impl Cluster {
             node.run::<()>(&format!("CLUSTER SET-CONFIG-EPOCH {}", index + 1));
         }
         for (index, node) in cluster.nodes().enumerate() {
-            for other in cluster.nodes().take(index) {
-                node.run::<()>(&format!(
-                    "CLUSTER MEET 127.0.0.1 {} {}",
-                    other.port(),
-                    other.bus_port()
-                ));
-            }
+            cluster.nodes().take(index).for_each(|other| node.meet(other));
         }
         let ids: Vec<String> = cluster.nodes().map(Server::id).collect();
         wait_for("the nodes to meet", || {
@@ -72,6 +66,16 @@ impl Cluster {
         });
         cluster.wait_until_ok();
         cluster
+    }
+
+    /// Adds a node that owns no slots.
+    pub fn meet(&self, newcomer: &Server) {
+        self.nodes().for_each(|node| newcomer.meet(node));
+        let id = newcomer.id();
+        wait_for("the newcomer", || {
+            self.views().all(|view| view.contains(&id))
+                && newcomer.run::<String>("CLUSTER INFO").contains("cluster_state:ok")
+        });
     }
 
     /// The primaries, and then the replicas.

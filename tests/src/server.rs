@@ -79,8 +79,8 @@ impl Server {
         self.port
     }
 
-    pub(crate) fn bus_port(&self) -> u16 {
-        self.bus_port
+    pub(crate) fn meet(&self, other: &Self) {
+        self.run::<()>(&format!("CLUSTER MEET 127.0.0.1 {} {}", other.port, other.bus_port));
     }
 
     /// Its name in the cluster.

@@ -6,7 +6,7 @@
 
 #![allow(dead_code, reason = "unused whenever redis-rs has async")]
 
-use redis::{Cmd, RedisResult};
+use redis::{Cmd, Pipeline, RedisResult};
 
 pub(crate) mod aio {
     /// Turn on one of redis-rs's async features, such as `tokio-comp`, to get async connections.
@@ -22,6 +22,7 @@ pub(crate) trait WithoutAsync {
 }
 
 impl WithoutAsync for Cmd {}
+impl WithoutAsync for Pipeline {}
 
 macro_rules! with_async {
     ($($item:item)*) => {

@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use redis::{Cmd, ConnectionLike, RedisResult, Value};
+use redis::{Cmd, ConnectionLike, Pipeline, RedisResult, Value};
 
 use super::protocol::{Move, Options, Outcome, Step, count_replicas};
 use crate::client::asynchronous::with_async;
@@ -52,7 +52,13 @@ impl OldNames {
     pub fn adopt(&self, connection: &mut dyn ConnectionLike) -> RedisResult<Adoption> {
         let mut adopter = Adopter::new(self);
         while let Some(command) = adopter.next_command()? {
-            adopter.on_reply(command.query(connection));
+            adopter.on_reply(match command {
+                Request::One(command) => command.query(connection),
+                // A sync cluster connection refuses `Pipeline::query`.
+                Request::Wait(pair) => connection
+                    .req_packed_commands(&pair.get_packed_pipeline(), 0, 2)
+                    .map(Value::Array),
+            });
         }
         Ok(adopter.adoption)
     }
@@ -64,7 +70,10 @@ with_async! {
         pub async fn adopt_async(&self, connection: &mut impl aio::ConnectionLike) -> RedisResult<Adoption> {
             let mut adopter = Adopter::new(self);
             while let Some(command) = adopter.next_command()? {
-                adopter.on_reply(command.query_async(connection).await);
+                adopter.on_reply(match command {
+                    Request::One(command) => command.query_async(connection).await,
+                    Request::Wait(pair) => pair.query_async(connection).await,
+                });
             }
             Ok(adopter.adoption)
         }
@@ -80,6 +89,11 @@ struct Adopter<'a> {
     replicas: Option<Option<i64>>,
     asked: Asked,
     adoption: Adoption,
+}
+
+enum Request {
+    One(Cmd),
+    Wait(Pipeline),
 }
 
 enum Asked {
@@ -100,7 +114,7 @@ impl<'a> Adopter<'a> {
         }
     }
 
-    fn next_command(&mut self) -> RedisResult<Option<Cmd>> {
+    fn next_command(&mut self) -> RedisResult<Option<Request>> {
         loop {
             let Some(current) = &mut self.current else {
                 let Some(old) = self.remaining.next() else { return Ok(None) };
@@ -115,12 +129,15 @@ impl<'a> Adopter<'a> {
             let command;
             (self.asked, command) = match (current.step(), self.replicas) {
                 (_, None) if current.has_claimed() => {
-                    (Asked::Replicas, count_replicas(Some(&self.names.current)))
+                    (Asked::Replicas, Request::One(count_replicas(Some(&self.names.current))))
                 }
-                (Step::Send(_, command), _) => (Asked::Step, command),
-                // A cluster client sends this to every primary, and gives the lowest answer.
+                (Step::Send(_, command), _) => (Asked::Step, Request::One(command)),
                 (Step::Replicate, Some(Some(count @ 1..))) => {
-                    (Asked::Wait, redis::cmd("WAIT").arg((count, WAIT_MILLISECONDS)).take())
+                    let mut pair = redis::pipe();
+                    pair.add_command(current.before_wait())
+                        .cmd("WAIT")
+                        .arg((count, WAIT_MILLISECONDS));
+                    (Asked::Wait, Request::Wait(pair))
                 }
                 (Step::Replicate, replicas) => {
                     current.on_replicated(replicas == Some(Some(0)));
@@ -136,7 +153,14 @@ impl<'a> Adopter<'a> {
     }
 
     fn on_reply(&mut self, reply: RedisResult<Value>) {
-        let count = if let Ok(Value::Int(count)) = reply { Some(count) } else { None };
+        let count =
+            match reply.as_ref().map(|reply| reply.as_sequence().unwrap_or(slice::from_ref(reply)))
+            {
+                Ok([Value::Int(count)] | [Value::Okay | Value::Int(_), Value::Int(count)]) => {
+                    Some(*count)
+                }
+                _ => None,
+            };
         match (&self.asked, &mut self.current) {
             (Asked::Step, Some(current)) => current.on_reply(reply),
             (Asked::Wait, Some(current)) => current.on_replicated(count >= self.replicas.flatten()),
@@ -149,7 +173,7 @@ impl<'a> Adopter<'a> {
             Some(Outcome::Failed(error)) => return Err(error),
             Some(Outcome::Moved | Outcome::Unreplicated) => Adoption::Moved,
             Some(Outcome::WrongType) => Adoption::WrongType,
-            Some(Outcome::Conflict | Outcome::CameBack) => Adoption::Conflict,
+            Some(Outcome::Conflict | Outcome::CameBack | Outcome::Stashed) => Adoption::Conflict,
             Some(Outcome::Absent | Outcome::Large(_) | Outcome::Dropped) | None => {
                 Adoption::NothingToMove
             }

@@ -9,7 +9,8 @@ else
   -- A journal without a stash: the value has expired.
   if begun then redis.call('DEL', journal) end
   local found = redis.call('TYPE', old).ok
-  if found == 'none' then return { 'absent' } end
+  -- An entry with no new name may only join a move.
+  if found == 'none' or entry:find(' ') == #entry then return { 'absent' } end
   if wanted_type ~= '' and found ~= wanted_type then return { 'wrong type' } end
 end
 

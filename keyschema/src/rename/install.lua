@@ -26,4 +26,4 @@ if not verdict then
   end
 end
 redis.call('SET', refusal, verdict, 'EX', keep_seconds)
-return { verdict, installed }
+return { verdict, installed, redis.call('EXISTS', new) }

@@ -69,6 +69,8 @@ pub enum Outcome {
     Conflict,
     /// Something wrote the old name after its move had begun.
     CameBack,
+    /// Both names are taken, so an earlier value has to stay in the stash.
+    Stashed,
     /// The new name is ready for use, and the stash is kept as well.
     Unreplicated,
     Failed(RedisError),
@@ -93,6 +95,7 @@ enum State {
 }
 
 impl<'a> Move<'a> {
+    /// With an empty `new`, it only finishes a move that has begun.
     pub fn new(old: &'a str, new: String, options: Options<'a>) -> Self {
         let [journal, stash] =
             [SideKey::Journal, SideKey::Stash].map(|side| side.name(slot(old), old));
@@ -164,15 +167,21 @@ impl<'a> Move<'a> {
             (State::Claim, Ok(reply)) => self.on_claim(reply),
             (State::Install { .. }, Ok(reply)) => self.on_verdict(reply, None),
             (State::Refuse(error), Ok(reply)) => self.on_verdict(reply, Some(error)),
+            // Beside an earlier run's journal, an old name is no sign that anything writes it now.
             (State::Release(Outcome::Moved), Ok(reply)) => {
-                Ok(State::AwaitRelease(if came_back(&reply) {
+                Ok(State::AwaitRelease(if came_back(&reply) && is_own(&self.token) {
                     Outcome::CameBack
                 } else {
                     Outcome::Moved
                 }))
             }
-            (State::Release(_) | State::PutBack(_), Ok(reply)) if came_back(&reply) => {
+            (State::Release(_) | State::PutBack(_), Ok(reply))
+                if came_back(&reply) && is_own(&self.token) =>
+            {
                 Ok(State::Done(Outcome::CameBack))
+            }
+            (State::PutBack(_), Ok(reply)) if came_back(&reply) => {
+                Ok(State::Done(Outcome::Stashed))
             }
             (State::Release(outcome) | State::PutBack(Some(outcome)), Ok(_)) => {
                 Ok(State::Done(outcome))
@@ -196,6 +205,17 @@ impl<'a> Move<'a> {
             (State::AwaitRelease(outcome), false) => State::Done(outcome),
             (other, _) => other,
         };
+    }
+
+    /// For a client that may have reconnected: a command to send just before WAIT, in one pipeline.
+    /// It routes the pipeline, and replies with nil if the wait would prove nothing.
+    pub(super) fn before_wait(&self) -> Cmd {
+        match self.state {
+            State::AwaitVerdict(_) => redis::cmd("SET")
+                .arg((self.receipt(), entry(&self.token, self.old), "XX", "KEEPTTL"))
+                .take(),
+            _ => Cmd::exists(&self.journal),
+        }
     }
 
     /// Whether the next step is an install.
@@ -231,10 +251,9 @@ impl<'a> Move<'a> {
     fn on_verdict(&mut self, reply: Value, error: Option<RedisError>) -> RedisResult<State> {
         let (word, mut fields) = split_reply(reply)?;
         let receipt: Option<String> = from_redis_value(fields.next().unwrap_or(Value::Nil))?;
-        let was_moved_here = receipt
-            .as_deref()
-            .and_then(read_entry)
-            .is_some_and(|(token, old)| token.starts_with(&*PROCESS) && old == self.old);
+        let has_new = fields.next() == Some(Value::Int(1));
+        let earlier = receipt.as_deref().and_then(read_entry);
+        let was_moved_here = earlier.is_some_and(|(token, old)| is_own(token) && old == self.old);
         Ok(match word.as_str() {
             "installed" => State::AwaitVerdict(Outcome::Moved),
             "stale" => {
@@ -242,7 +261,11 @@ impl<'a> Move<'a> {
                     .claim_again("the claim keeps running out; do the servers' clocks agree?");
             }
             "conflict" if was_moved_here => State::PutBack(Some(Outcome::CameBack)),
-            "conflict" if self.options.keeps_new => State::AwaitVerdict(Outcome::Dropped),
+            "conflict"
+                if self.options.keeps_new && may_drop(self.old, has_new, receipt.as_deref()) =>
+            {
+                State::AwaitVerdict(Outcome::Dropped)
+            }
             "conflict" => State::PutBack(Some(Outcome::Conflict)),
             _ => State::PutBack(error.map(Outcome::Failed)),
         })
@@ -266,6 +289,16 @@ impl<'a> Move<'a> {
 /// writing: after a failover the number is lower, and the write may be gone.
 pub fn count_replicas(key: Option<&str>) -> Cmd {
     REPLICAS.call(true, key.as_slice(), 0)
+}
+
+/// Whether the new name stands for `old` in a conflict. It does not if its key has since been
+/// deleted, or was only moved there from another old name.
+pub fn may_drop(old: &str, has_new: bool, receipt: Option<&str>) -> bool {
+    receipt.and_then(read_entry).is_none_or(|(_, source)| has_new && source == old)
+}
+
+fn is_own(token: &str) -> bool {
+    token.starts_with(&*PROCESS)
 }
 
 fn new_token() -> String {

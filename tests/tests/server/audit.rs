@@ -125,6 +125,9 @@ fn a_denied_command_or_a_wrong_password_is_never_a_clean_bill() {
     for (user, password) in [("limited", "hunter2"), ("fenced", "hunter2"), ("reader", "hunter3")] {
         assert_eq!(as_user(user, password), (2, json!(true)), "{user}");
     }
+    let nameless =
+        run(&["audit", "--schema", SHOP, "--url", &server.url().replace("//", "//reader@")]);
+    assert_eq!(nameless.status, 2, "it must not fall back on the default user");
     for args in [
         &["--url", "redis:/:hunter2@"][..],
         &["--url", "redis://:hunter2@127.0.0.1:x"],

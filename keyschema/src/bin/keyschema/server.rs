@@ -64,9 +64,11 @@ impl Servers {
         let mut seed = url
             .into_connection_info()
             .map_err(|_| anyhow!("--url must look like redis://HOST:PORT, or rediss:// for TLS"))?;
-        if let (None, Ok(password)) =
-            (seed.redis_settings().password(), env::var("KEYSCHEMA_PASSWORD"))
-        {
+        // Without some password the client would not log in, and so act as the default user.
+        let password = env::var("KEYSCHEMA_PASSWORD")
+            .ok()
+            .or_else(|| seed.redis_settings().username().map(|_| String::new()));
+        if let (None, Some(password)) = (seed.redis_settings().password(), password) {
             let settings = seed.redis_settings().clone().set_password(password);
             seed = seed.set_redis_settings(settings);
         }
@@ -155,8 +157,25 @@ impl Servers {
                 .skip(*first as usize)
                 .for_each(|slot| *slot = Some(owner));
         }
+        // A new primary holds the keys of its first slot before it owns it, and only this lists it.
+        let nodes: String =
+            redis::cmd("CLUSTER").arg("NODES").query(&mut connection).unwrap_or_default();
+        let mut empty: Vec<Node> =
+            nodes.lines().filter_map(|line| empty_primary(line, node)).collect();
+        empty.sort();
+        empty.into_iter().for_each(|node| _ = topology.index(node));
         Ok(topology)
     }
+}
+
+/// The node of a line of CLUSTER NODES, if it is a working primary that owns no slot.
+fn empty_primary(line: &str, reached: &Node) -> Option<Node> {
+    let fields: Vec<&str> = line.split(' ').take_while(|field| !field.starts_with('[')).collect();
+    let [_, address, "master" | "myself,master", _, _, _, _, "connected"] = fields[..] else {
+        return None;
+    };
+    let (host, port) = address.split('@').next()?.rsplit_once(':')?;
+    Some(Node::announced(Some(host), port.parse().ok()?, reached))
 }
 
 impl Node {

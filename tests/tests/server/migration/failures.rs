@@ -189,3 +189,29 @@ fn a_key_that_expires_on_the_way_does_not_become_eternal() {
         0
     );
 }
+
+#[test]
+#[ignore = "needs a server"]
+fn a_move_that_cannot_be_undone_holds_up_no_other() {
+    let server = Server::standalone(&[]);
+    let (mut connection, old) = (server.connect(), old_price(1));
+    server.run::<()>(
+        "MSET product:1:price first product:{sku:1}:price new either:either 2 product:3:price 3",
+    );
+    advance(&mut Move::new(&old, product(1).price().into(), OPTIONS), 1, &mut connection);
+    advance(
+        &mut Move::new("either:either", product("either").first().into(), OPTIONS),
+        1,
+        &mut connection,
+    );
+    connection.set(&old, "second").unwrap();
+    let stuck = run(&server.url(), &["--apply"]);
+    assert_eq!(
+        (stuck.status, super::outcomes(&stuck.json())),
+        (1, serde_json::json!([["moved", 1], ["stashed", 1], ["moved", 1]]))
+    );
+
+    connection.del(&old).unwrap();
+    assert_eq!(run(&server.url(), &["--apply"]).json()["conflicts"], 1);
+    assert_eq!(connection.get(&old).unwrap().as_deref(), Some("first"));
+}

@@ -143,3 +143,26 @@ fn an_old_name_that_comes_back_stops_the_run() {
     assert_eq!(cluster.connect().get(&old).unwrap().as_deref(), Some("written again"));
     assert!(cluster.connect().get_int(&new).unwrap().is_some());
 }
+
+#[test]
+#[ignore = "needs a server"]
+fn so_does_one_that_was_deleted_for_its_new_name() {
+    let server = keyschema_tests::Server::standalone(&[]);
+    let write_both = || {
+        (0..20).for_each(|sku| {
+            server.run(&format!("MSET {} 1 {} 1", old_price(sku), product(sku).price()))
+        })
+    };
+    write_both();
+    let mover = migrate(&server.url(), &["--apply", "--rate", "20", "--on-conflict", "keep-new"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    wait_for("the first deletion", || !server.info("commandstats", "cmdstat_unlink").is_empty());
+    write_both();
+    let output = mover.wait_with_output().unwrap();
+    assert!(
+        output.status.code() == Some(2)
+            && String::from_utf8(output.stdout).unwrap().contains("something still writes")
+    );
+}

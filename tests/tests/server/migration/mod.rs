@@ -225,6 +225,10 @@ async fn adopt_says_what_it_found() {
         tokio::spawn(async move { product(1).price_was().adopt_async(&mut asynchronous).await });
     assert_eq!(task.await.unwrap().unwrap(), Adoption::Moved);
     assert_eq!(product(1).price_was().adopt(&mut blocking).unwrap(), Adoption::NothingToMove);
+    assert!(
+        keys(&cluster, "*:stash:*").len() < 2 && cluster.calls("wait") <= 4,
+        "each wait is for one primary"
+    );
     // On a busy machine a replica may answer too late for `adopt`, which leaves the rest to the tool.
     assert_eq!(run(&cluster.url(), &["--apply"]).status, 0);
     assert_all_moved(&cluster, 2);
@@ -272,4 +276,35 @@ fn moves_that_a_released_version_left_half_done_are_finished() {
     let run = run(&cluster.url(), &["--apply"]);
     assert_eq!((run.status, &run.json()["moved"]), (0, &json!(2)), "{run:?}");
     assert_all_moved(&cluster, 3);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn keep_new_never_deletes_the_only_copy() {
+    let server = Server::standalone(&[]);
+    server.run::<()>("MSET product:1:price first product:2:price one price/{all}/2 other");
+    assert_eq!(run(&server.url(), &["--apply", "--on-conflict", "keep-new"]).json()["dropped"], 0);
+    server.run::<()>("DEL product:{sku:1}:price");
+    server.run::<()>("SET product:1:price second");
+    for apply in [&[][..], &["--apply"]] {
+        let report = run(&server.url(), &[&["--on-conflict", "keep-new"], apply].concat()).json();
+        assert_eq!([&report["dropped"], &report["moved"], &report["conflicts"]], [0, 0, 2]);
+    }
+    assert_eq!(server.run::<String>("GET product:1:price"), "second");
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_primary_that_owns_no_slot_yet_is_scanned() {
+    let (cluster, newcomer) = (Cluster::start(), Server::cluster_node(&[]));
+    cluster.meet(&newcomer);
+    load_prices(&cluster, 1);
+    let slot = keyschema::slot(old_price(0));
+    let owner = &cluster.primaries[cluster.owner(slot)];
+    newcomer.run::<()>(&format!("CLUSTER SETSLOT {slot} IMPORTING {}", owner.id()));
+    owner.run::<()>(&format!("CLUSTER SETSLOT {slot} MIGRATING {}", newcomer.id()));
+    owner.run::<()>(&format!("MIGRATE 127.0.0.1 {} {} 0 5000", newcomer.port(), old_price(0)));
+    assert_eq!(run(&cluster.url(), &[]).json()["moved"], 1);
+    // No script can use its keys until the slot has settled.
+    assert_eq!(run(&cluster.url(), &["--apply", "--timeout", "1"]).status, 2);
 }

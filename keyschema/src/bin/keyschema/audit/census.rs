@@ -108,8 +108,8 @@ impl Census {
         let mut owner = None;
         match class {
             Class::Ignored => return self.ignored += 1,
-            Class::Side(SideKey::Journal) => fault(Fault::UnfinishedMove),
-            Class::Side(SideKey::Stash) => {}
+            Class::Side(SideKey::Stash) => fault(Fault::UnfinishedMove),
+            Class::Side(SideKey::Journal) => {}
             Class::Side(SideKey::Receipt | SideKey::Refusal) => self.receipts += 1,
             Class::Stray => match mask.schemas.near_miss(key) {
                 Some(near) => fault(Fault::Near(near.index)),

@@ -306,7 +306,7 @@ fn explain(fault: &Fault, schemas: &Schemas) -> (&'static str, String, String) {
         }
         Fault::UnfinishedMove => (
             "unfinished_migration",
-            "keyschema:move:{<n>}:journal:<old name>".to_owned(),
+            "keyschema:move:{<n>}:stash:<old name>".to_owned(),
             "a move is under way or was cut short; run `keyschema migrate --apply` to finish it"
                 .to_owned(),
         ),

@@ -113,7 +113,7 @@ impl Job<'_> {
     /// Scans until a pass finds nothing to do, since SCAN can miss a key whose slot is moving.
     fn passes(&self) -> Result<()> {
         let mut topology = self.servers.topology(&self.servers.seed())?;
-        let mut was_idle = false;
+        let (mut was_idle, mut was_whole) = (false, false);
         for pass in 1..=MAX_PASSES {
             if let Some(gaps) = topology.gaps() {
                 anyhow::bail!(gaps);
@@ -128,10 +128,17 @@ impl Job<'_> {
             if !self.arguments.apply || self.tally().is_stopped() {
                 return Ok(());
             }
+            // A deleted old name leaves no receipt, so this is the only sign of its return.
+            if was_whole && self.tally().has_dropped {
+                anyhow::bail!(
+                    "old names came back after they were deleted, so something still writes them; stop that, and run again"
+                );
+            }
             let (now, is_idle) = (self.servers.any_topology(&topology)?, self.tally().is_idle());
             if is_idle && (was_idle || now == topology) {
                 return Ok(());
             }
+            was_whole = now == topology && !self.tally().has_problems();
             (topology, was_idle) = (now, is_idle);
         }
         anyhow::bail!(

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use keyschema::__private::rename::{Move, Options, Outcome, Step};
+use keyschema::__private::rename::{Move, Options, Outcome, Step, may_drop};
 use keyschema::__private::{SideKey, server_type};
 use keyschema::slot;
 use redis::{Cmd, RedisResult, Value};
@@ -42,19 +42,23 @@ impl<'a> Mover<'a> {
         while let Some(keys) = scan.next(&mut connection)? {
             let (mut plans, mut receipts) = (Vec::new(), Vec::new());
             for key in &keys {
-                let old = match SideKey::read(key) {
-                    None => str::from_utf8(key).unwrap_or_default(),
-                    Some((SideKey::Journal, old)) => old,
-                    Some((SideKey::Receipt, _)) => {
-                        receipts.push(&key[..]);
-                        continue;
-                    }
-                    Some(_) => continue,
-                };
-                // A move that has begun was ours then.
-                plans.extend(plan(job.mask.schemas, old, arguments.loose || old.len() < key.len()));
+                let schemas = job.mask.schemas;
+                match SideKey::read(key) {
+                    None => plans.extend(
+                        str::from_utf8(key)
+                            .ok()
+                            .and_then(|old| plan(schemas, old, arguments.loose)),
+                    ),
+                    // A move that has begun was ours then, and its journal says where it goes.
+                    Some((SideKey::Journal, old)) => plans.extend(
+                        plan(schemas, old, true)
+                            .map(|plan| Plan { new: Ok(String::new()), ..plan }),
+                    ),
+                    Some((SideKey::Receipt, _)) => receipts.push(&key[..]),
+                    Some(_) => {}
+                }
             }
-            plans.sort_unstable_by_key(|plan| plan.old);
+            plans.sort_unstable_by_key(|plan| (plan.old, !plan.has_begun()));
             plans.dedup_by_key(|plan| plan.old);
             for plan in plans.extract_if(.., |plan| plan.new.is_err()) {
                 self.record(&plan, plan.new.clone().err().unwrap_or(Fate::Failed));
@@ -88,28 +92,27 @@ impl<'a> Mover<'a> {
     /// A dry run, which only reads.
     fn rehearse(&mut self, plans: &[Plan<'_>]) -> RedisResult<()> {
         let questions = plans.iter().flat_map(|plan| {
-            let (new, journal) = (
-                plan.new.as_deref().unwrap_or_default(),
-                SideKey::Journal.name(slot(plan.old), plan.old),
-            );
+            let new = plan.new.as_deref().ok().filter(|new| !new.is_empty()).unwrap_or(plan.old);
+            let receipt = SideKey::Receipt.name(slot(new), new);
             [
                 (slot(plan.old), Cmd::key_type(plan.old)),
-                (slot(plan.old), Cmd::exists(journal)),
                 (slot(new), Cmd::exists(new)),
+                (slot(new), Cmd::get(receipt)),
             ]
         });
         let replies = self.router.run(&questions.collect::<Vec<_>>());
         let replies =
             replies.into_iter().map(|(reply, _)| reply).collect::<RedisResult<Vec<Value>>>()?;
         for (plan, replies) in plans.iter().zip(replies.chunks(3)) {
-            let (found, has_begun, has_new): (String, bool, bool) =
+            let (found, has_new, receipt): (String, bool, Option<String>) =
                 redis::from_redis_value(Value::Array(replies.to_vec()))?;
+            let keeps_new = self.job.arguments.on_conflict == OnConflict::KeepNew;
             let fate = match self.declared_type(plan).map(server_type) {
-                _ if has_begun => Fate::Moved,
+                _ if plan.has_begun() => Fate::Moved,
                 _ if found == "none" => continue,
                 Some(declared) if declared != found => Fate::WrongType,
-                _ if !has_new => Fate::Moved,
-                _ if self.job.arguments.on_conflict == OnConflict::KeepNew => Fate::Dropped,
+                _ if !has_new && receipt.is_none() => Fate::Moved,
+                _ if keeps_new && may_drop(plan.old, has_new, receipt.as_deref()) => Fate::Dropped,
                 _ => Fate::Conflict,
             };
             self.record(plan, fate);
@@ -158,6 +161,7 @@ impl<'a> Mover<'a> {
                 Some(Outcome::Moved) => Fate::Moved,
                 Some(Outcome::Dropped) => Fate::Dropped,
                 Some(Outcome::Conflict) => Fate::Conflict,
+                Some(Outcome::Stashed) => Fate::Stashed,
                 Some(Outcome::WrongType) => Fate::WrongType,
                 Some(Outcome::CameBack) => {
                     tally.stop("an old name came back after its key was moved, so something still writes it; stop that, and run again".into());

@@ -8,8 +8,14 @@ use crate::schema::{Miss, NearMiss, Schemas, flat_pieces};
 pub struct Plan<'a> {
     pub old: &'a str,
     pub from: &'a NearMiss,
-    /// The new name, or why the key must be left.
+    /// The new name, or why the key must be left. It is empty if a journal has it.
     pub new: Result<String, Fate>,
+}
+
+impl Plan<'_> {
+    pub fn has_begun(&self) -> bool {
+        self.new.as_ref().is_ok_and(String::is_empty)
+    }
 }
 
 /// Nothing for a key that is in use, or has no earlier name's shape.

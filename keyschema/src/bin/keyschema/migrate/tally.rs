@@ -20,6 +20,7 @@ pub enum Fate {
     Moved,
     Dropped,
     Conflict,
+    Stashed,
     WrongType,
     Ambiguous,
     HoldsSeparator,
@@ -33,6 +34,7 @@ pub struct Tally {
     /// By the index of the earlier name.
     counts: BTreeMap<(usize, Fate), (u64, Vec<String>)>,
     has_worked: bool,
+    pub has_dropped: bool,
     problems: BTreeSet<String>,
     stop: Option<String>,
 }
@@ -75,6 +77,9 @@ impl Fate {
             (Self::Conflict, _) => {
                 "left: a conflict, since the new name has been written too; see --on-conflict"
             }
+            (Self::Stashed, _) => {
+                "left: both names are taken, and a third value is in keyschema:move:{N}:stash:OLD"
+            }
             (Self::WrongType, _) => "left: of another type than the entry, so not ours",
             (Self::Ambiguous, _) => "left: also fits another earlier name",
             (Self::HoldsSeparator, _) => {
@@ -92,11 +97,12 @@ impl Tally {
     pub fn begin_pass(&mut self) {
         self.counts.retain(|(_, fate), _| !fate.is_left());
         self.problems.clear();
-        self.has_worked = false;
+        (self.has_worked, self.has_dropped) = (false, false);
     }
 
     pub fn record(&mut self, plan: &Plan<'_>, fate: Fate, mask: &Mask<'_>) {
         self.has_worked |= !fate.is_left();
+        self.has_dropped |= fate == Fate::Dropped;
         let (count, samples) = self.counts.entry((plan.from.index, fate)).or_default();
         *count += 1;
         if samples.len() < SAMPLES {
@@ -104,8 +110,9 @@ impl Tally {
                 show(&mask.sample(key.as_bytes()))
                     .unwrap_or_else(|| format!("a key in slot {}", keyschema::slot(key)))
             };
-            samples.push(plan.new.as_ref().map_or_else(
-                |_| name(plan.old),
+            let new = plan.new.as_ref().ok().filter(|_| !plan.has_begun());
+            samples.push(new.map_or_else(
+                || name(plan.old),
                 |new| format!("{} -> {}", name(plan.old), name(new)),
             ));
         }
@@ -124,6 +131,10 @@ impl Tally {
 
     pub fn is_stopped(&self) -> bool {
         self.stop.is_some()
+    }
+
+    pub fn has_problems(&self) -> bool {
+        !self.problems.is_empty()
     }
 
     pub fn is_idle(&self) -> bool {
