@@ -27,7 +27,7 @@ impl Emitter<'_> {
         let (mut on_handle, mut on_struct) = (TokenStream::new(), self.constructor());
         for (index, key) in self.schema.keys.iter().enumerate() {
             let docs = self.key_docs(key);
-            let template = key.template.literal.value();
+            let template = &key.template.text;
             let Some(method) = self.method(self.key(index, key, docs.clone())) else { continue };
             on_handle.extend(method);
             on_struct.extend(self.forward(
@@ -36,7 +36,7 @@ impl Emitter<'_> {
                 &docs,
                 &key.accessor.inputs,
                 &quote!(#krate::Key),
-                Some(&template),
+                Some(template),
             ));
             if !key.accessor.inputs.is_empty() {
                 on_handle.extend(self.method(self.pattern(index, key)));
@@ -178,7 +178,7 @@ impl Emitter<'_> {
         let outcome = self.outcome(inputs);
         let body = self.fixed_key(index).unwrap_or_else(|| {
             let is_tagged = !self.schema.tag.is_untagged();
-            let parts = self.parts(&key.template, is_tagged);
+            let parts = self.parts(&key.template);
             match outcome {
                 Outcome::Plain => quote!(self.0.key::<#is_tagged>(&#layout, #index, #parts)),
                 _ => self.settle(
@@ -206,7 +206,7 @@ impl Emitter<'_> {
         is_fixed.then(|| quote!(self.0.fixed_key(&#layout, #index, #before, #after)))
     }
 
-    pub(super) fn parts(&self, template: &Template, with_tag: bool) -> TokenStream {
+    pub(super) fn parts(&self, template: &Template) -> TokenStream {
         let layout = &self.layout;
         let part = |piece: &Piece| match piece {
             Piece::Literal(text) => quote!(#text),
@@ -215,7 +215,11 @@ impl Emitter<'_> {
         };
         let prefix = self.schema.prefix.is_some().then(|| quote!(#layout.prefix()));
         let before = prefix.into_iter().chain(template.before.iter().map(part));
-        nest(before.chain(with_tag.then(|| quote!(&self.0))).chain(template.after.iter().map(part)))
+        nest(
+            before
+                .chain(template.has_tag.then(|| quote!(&self.0)))
+                .chain(template.after.iter().map(part)),
+        )
     }
 
     fn pattern(&self, index: usize, key: &Key) -> Method<'_> {
@@ -240,7 +244,7 @@ impl Emitter<'_> {
         let current = self.call(&Call { key: index, args: args.collect() }, &outcome);
         let redis_type = self.option(key.redis_type);
         let old = key.was.iter().enumerate().map(|(position, template)| {
-            let parts = self.parts(template, false);
+            let parts = self.parts(template);
             quote!(#private::earlier_name(&#layout.entries[#index].was[#position], #parts))
         });
         Method {

@@ -5,9 +5,9 @@ use std::fmt::Write as _;
 use quote::ToTokens;
 
 use super::Emitter;
-use crate::model::{Accessor, Argument, Call, Group, Key, Piece, Template, Value};
+use crate::model::{Accessor, Argument, Call, Group, Key, Template, Value};
 use crate::names;
-use crate::template::{Token, Written};
+use crate::template::Written;
 use crate::value_type::{Class, ValueType};
 
 impl Emitter<'_> {
@@ -46,7 +46,7 @@ impl Emitter<'_> {
         docs += "\n\n# Keys\n\n| Key | Template<br>Example | Type | TTL | Description |\n|---|---|---|---|---|\n";
         for key in &schema.keys {
             let (template, example) =
-                (code(&key.template.literal.value()), code(&self.example(&key.template)));
+                (code(&key.template.text), code(&self.example(&key.template)));
             let ttl = key.ttl.as_ref().map_or("", |ttl| &ttl.text);
             docs += &row(&[
                 &link(&key.accessor),
@@ -79,9 +79,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn key_docs(&self, key: &Key) -> String {
-        let mut facts = format!("The key {}", code(&key.template.literal.value()));
+        let mut facts = format!("The key {}", code(&key.template.text));
         let example = self.example(&key.template);
-        if example != key.template.literal.value() {
+        if example != key.template.text {
             let _ = write!(facts, ", such as {}", code(&example));
         }
         facts.push('.');
@@ -106,7 +106,7 @@ impl Emitter<'_> {
         format!(
             "A SCAN pattern for every {} of this entity.\n\nIt can match other entries too, so filter the hits \
              through [`{}::parse_key`].",
-            code(&key.template.literal.value()),
+            code(&key.template.text),
             names::plain(&self.schema.input.ident),
         )
     }
@@ -123,7 +123,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn variant_docs(key: &Key) -> String {
-        code(&key.template.literal.value())
+        code(&key.template.text)
     }
 
     pub(super) fn parse_key_docs(&self) -> String {
@@ -156,25 +156,9 @@ impl Emitter<'_> {
 
     fn example(&self, template: &Template) -> String {
         let tag = &self.schema.tag;
-        let id = tag.field.as_ref().map(|field| example(field, "42")).unwrap_or_default();
-        let of_piece = |piece: &Piece| match piece {
-            Piece::Literal(text) => text.clone(),
-            Piece::Value(value) => example(value, "7"),
-            Piece::Repeat => id.clone(),
-        };
-        let of_tag = tag.tokens.iter().map(|token| match token {
-            Token::Literal(text) => text.clone(),
-            Token::Placeholder(_) => id.clone(),
-            Token::Open => "{".to_owned(),
-            Token::Close => "}".to_owned(),
-        });
-        template
-            .before
-            .iter()
-            .map(of_piece)
-            .chain(of_tag)
-            .chain(template.after.iter().map(of_piece))
-            .collect()
+        template.fill(tag, &str::to_owned, &|value| {
+            example(value, if tag.name() == Some(&value.name) { "42" } else { "7" })
+        })
     }
 }
 
@@ -209,11 +193,7 @@ fn source(tokens: &impl ToTokens) -> String {
 }
 
 fn templates<'a>(templates: impl IntoIterator<Item = &'a Template>) -> String {
-    templates
-        .into_iter()
-        .map(|template| code(&template.literal.value()))
-        .collect::<Vec<_>>()
-        .join(", ")
+    templates.into_iter().map(|template| code(&template.text)).collect::<Vec<_>>().join(", ")
 }
 
 pub(super) fn described(accessor: &Accessor, facts: &str) -> String {

@@ -49,8 +49,7 @@ impl Emitter<'_> {
             (Piece::Repeat, ..) => quote!(#private::Piece::Repeat),
         };
         let (before, after) = (template.before.iter().map(piece), template.after.iter().map(piece));
-        let (text, ttl) =
-            (template.literal.value(), self.option(key.ttl.as_ref().map(|ttl| ttl.millis)));
+        let (text, ttl) = (&template.text, self.option(key.ttl.as_ref().map(|ttl| ttl.millis)));
         let (rivals, was) = was.map_or((&[][..], &[][..]), |was| (&key.rivals[..], was));
         quote! {
             #private::Entry {

@@ -98,7 +98,7 @@ impl Emitter<'_> {
             }
             ScriptArg::TagValue => quote!(#args.spell(self.0.value(&#layout));),
             ScriptArg::Prefix(key) => {
-                let Template { literal, before, after } = &self.schema.keys[*key].template;
+                let Template { literal, before, after, .. } = &self.schema.keys[*key].template;
                 let known = |pieces: &[Piece]| {
                     pieces
                         .iter()
@@ -106,14 +106,13 @@ impl Emitter<'_> {
                         .cloned()
                         .collect()
                 };
-                let parts = self.parts(
-                    &Template {
-                        literal: literal.clone(),
-                        before: known(before),
-                        after: known(after),
-                    },
-                    true,
-                );
+                let parts = self.parts(&Template {
+                    literal: literal.clone(),
+                    text: String::new(),
+                    has_tag: true,
+                    before: known(before),
+                    after: known(after),
+                });
                 quote!(#args.spell(#parts);)
             }
         }

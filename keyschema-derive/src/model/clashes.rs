@@ -1,12 +1,11 @@
 //! The rules that compare entries with each other.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 
-use super::{Accessor, Key, Piece, Schema, Template};
+use super::{Accessor, Key, Piece, Schema, Tag, Template};
 use crate::errors::Errors;
+
 use crate::names;
-use crate::template::Token;
 
 pub(super) fn check(schema: &mut Schema<'_>, errors: &mut Errors) {
     method_names(schema, errors);
@@ -16,27 +15,26 @@ pub(super) fn check(schema: &mut Schema<'_>, errors: &mut Errors) {
 
 fn method_names(schema: &mut Schema<'_>, errors: &mut Errors) {
     let (ty, mut owners) = (&schema.input.ident, HashMap::new());
-    owners.insert(format!("{ty}::parse_key"), None);
+    owners.insert(format!("{ty}::parse_key"), String::new());
     let mut claim = |accessor: &Accessor, items: Vec<String>| {
         let name = &accessor.name;
-        if let Some((item, owner)) = items.iter().find_map(|item| owners.get_key_value(item)) {
-            errors.add(
-                &accessor.ident,
-                match owner {
-                    Some(owner) if owner == name => {
-                        format!("`{name}` is declared twice; rename one")
-                    }
-                    Some(owner) => {
-                        format!("`{owner}` and `{name}` would both generate `{item}`; rename one")
-                    }
-                    None => format!(
-                        "`{name}` would generate `{item}`, which reads keys back; rename it"
-                    ),
-                },
-            );
+        for item in &items {
+            let message = match owners.get(item).map(String::as_str) {
+                None => continue,
+                Some("") => {
+                    format!("`{name}` would generate `{item}`, which reads keys back; rename it")
+                }
+                Some(owner) if owner == name => format!("`{name}` is declared twice; rename one"),
+                Some(owner) => {
+                    format!("`{owner}` and `{name}` would both generate `{item}`; rename one")
+                }
+            };
+            errors.add(&accessor.ident, message);
             return false;
         }
-        owners.extend(items.into_iter().map(|item| (item, Some(name.clone()))));
+        for item in items {
+            owners.insert(item, name.clone());
+        }
         true
     };
     for key in &mut schema.keys {
@@ -62,54 +60,32 @@ fn method_names(schema: &mut Schema<'_>, errors: &mut Errors) {
     }
 }
 
-/// A template's literal bytes, with a byte that UTF-8 never has for each placeholder.
-fn skeleton(template: &Template, tag: &[Token]) -> Vec<u8> {
-    const PLACEHOLDER: &[u8] = &[0xff];
-    fn of_piece(piece: &Piece) -> &[u8] {
-        match piece {
-            Piece::Literal(text) => text.as_bytes(),
-            Piece::Value(_) | Piece::Repeat => PLACEHOLDER,
-        }
-    }
-    let tag = tag.iter().map(|token| match token {
-        Token::Literal(text) => text.as_bytes(),
-        Token::Placeholder(_) => PLACEHOLDER,
-        Token::Open => b"{",
-        Token::Close => b"}",
-    });
-    template
-        .before
-        .iter()
-        .map(of_piece)
-        .chain(tag)
-        .chain(template.after.iter().map(of_piece))
-        .flatten()
-        .copied()
-        .collect()
+/// A template's text with its placeholders unnamed.
+fn skeleton(template: &Template, tag: &Tag) -> String {
+    template.fill(tag, &|text| text.replace('<', "<<"), &|_| "<>".to_owned())
 }
 
 fn alike_templates(schema: &mut Schema<'_>, errors: &mut Errors) {
     let mut owners = HashMap::new();
     for key in schema.keys.iter_mut().filter(|key| key.is_sound) {
-        match owners.entry(skeleton(&key.template, &schema.tag.tokens)) {
-            Entry::Vacant(vacant) => drop(vacant.insert(key.accessor.name.clone())),
-            Entry::Occupied(owner) => {
-                let (other, name) = (owner.get(), &key.accessor.name);
-                let how = match key.template.values().next() {
-                    Some(_) => "their templates differ only in their placeholders",
-                    None => "they have the same template",
-                };
-                errors.add(&key.template.literal, format!(
-                    "`{other}` and `{name}` collide: {how}, so one would overwrite the other; give one of them a \
-                     word of its own"
-                ));
-                key.is_sound = false;
-            }
-        }
+        let (skeleton, name) = (skeleton(&key.template, &schema.tag), &key.accessor.name);
+        let Some(other) = owners.get(&skeleton) else {
+            owners.insert(skeleton, name.clone());
+            continue;
+        };
+        let how = match key.template.values().next() {
+            Some(_) => "their templates differ only in their placeholders",
+            None => "they have the same template",
+        };
+        errors.add(&key.template.literal, format!(
+            "`{other}` and `{name}` collide: {how}, so one would overwrite the other; give one of them a \
+             word of its own"
+        ));
+        key.is_sound = false;
     }
     for key in schema.keys.iter().filter(|key| key.is_sound) {
         for old in &key.was {
-            if let Some(owner) = owners.get(&skeleton(old, &[])) {
+            if let Some(owner) = owners.get(&skeleton(old, &schema.tag)) {
                 errors.add(&old.literal, format!(
                     "this earlier name is what `{owner}` is called now, so a migration would move keys that are in \
                      use; finish one rename before giving its name to another key"

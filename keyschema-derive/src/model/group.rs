@@ -24,7 +24,7 @@ pub(crate) struct Call {
 pub(crate) enum Argument {
     /// With where it is written, so that a wrong type is reported there.
     Value(Rc<Value>, proc_macro2::Span),
-    Constant(Box<Expr>),
+    Constant(proc_macro2::TokenStream),
 }
 
 /// The rest of the schema, for a member to be looked up in.
@@ -186,7 +186,7 @@ impl Others<'_> {
         let Some(ident) =
             ident.filter(|ident| !names::plain(ident).starts_with(char::is_uppercase))
         else {
-            return Some(Argument::Constant(Box::new(arg.clone())));
+            return Some(Argument::Constant(quote::quote!(#arg)));
         };
         let name = names::plain(ident);
         if self.tag.name() == Some(&name) {

@@ -102,7 +102,16 @@ impl Resolver<'_, '_> {
         });
         let (before, after) =
             (self.pieces(&tokens[..pair.start]), self.pieces(&tokens[pair.end..]));
-        (Template { literal: literal.clone(), before, after }, mistake)
+        (
+            Template {
+                literal: literal.token(),
+                text: literal.value(),
+                before,
+                after,
+                has_tag: !self.tag.is_untagged(),
+            },
+            mistake,
+        )
     }
 
     /// An earlier name may break any rule of the tag; that is often why it changed.
@@ -127,7 +136,13 @@ impl Resolver<'_, '_> {
                 self.errors.add(literal, mistake);
             }
         }
-        Template { literal: literal.clone(), before: Vec::new(), after: self.pieces(&flat) }
+        Template {
+            literal: literal.token(),
+            text: literal.value(),
+            before: Vec::new(),
+            after: self.pieces(&flat),
+            has_tag: false,
+        }
     }
 
     /// Every placeholder comes back under a valid name, if there is one near it.

@@ -12,8 +12,8 @@ mod tag;
 
 use std::rc::Rc;
 
-use proc_macro2::{Ident, TokenStream};
-use syn::{DeriveInput, Fields, LitStr, Member, Path};
+use proc_macro2::{Ident, Literal, TokenStream};
+use syn::{DeriveInput, Fields, Member, Path};
 
 pub(crate) use self::group::{Argument, Call, Group};
 #[cfg(feature = "lua")]
@@ -24,6 +24,7 @@ use crate::names;
 use crate::syntax::entries::{self, Body, Ttl};
 use crate::syntax::options::Options;
 use crate::syntax::{self, Param};
+use crate::template::Token;
 use crate::value_type::ValueType;
 
 pub(crate) struct Schema<'a> {
@@ -70,10 +71,13 @@ pub(crate) struct Key {
 }
 
 pub(crate) struct Template {
-    pub(crate) literal: LitStr,
+    pub(crate) literal: Literal,
+    /// As it is declared.
+    pub(crate) text: String,
     pub(crate) before: Vec<Piece>,
     /// All of a key without a tag, and of an earlier name.
     pub(crate) after: Vec<Piece>,
+    pub(crate) has_tag: bool,
 }
 
 #[derive(Clone)]
@@ -160,6 +164,37 @@ impl Accessor {
 impl Template {
     pub(crate) fn pieces(&self) -> impl Iterator<Item = &Piece> {
         self.before.iter().chain(&self.after)
+    }
+
+    /// The whole key, with each literal and each value as the given functions show it.
+    pub(crate) fn fill(
+        &self,
+        tag: &Tag,
+        literal: &dyn Fn(&str) -> String,
+        value: &dyn Fn(&Value) -> String,
+    ) -> String {
+        let id = tag.field.as_deref().map(value).unwrap_or_default();
+        let push_pieces = |key: &mut String, pieces: &[Piece]| {
+            for piece in pieces {
+                *key += &match piece {
+                    Piece::Literal(text) => literal(text),
+                    Piece::Value(other) => value(other),
+                    Piece::Repeat => id.clone(),
+                };
+            }
+        };
+        let mut key = String::new();
+        push_pieces(&mut key, &self.before);
+        for token in if self.has_tag { &tag.tokens[..] } else { &[] } {
+            key += &match token {
+                Token::Literal(text) => literal(text),
+                Token::Placeholder(_) => id.clone(),
+                Token::Open => "{".to_owned(),
+                Token::Close => "}".to_owned(),
+            };
+        }
+        push_pieces(&mut key, &self.after);
+        key
     }
 
     pub(crate) fn values(&self) -> impl Iterator<Item = &Rc<Value>> {

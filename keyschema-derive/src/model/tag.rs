@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use quote::ToTokens;
 use syn::{Attribute, Meta};
 
 use super::{Scope, Value};
@@ -64,7 +65,7 @@ impl Tag {
     ) -> Option<String> {
         let mut marks = scope.fields.members().zip(scope.fields).flat_map(|(member, field)| {
             let marks = field.attrs.iter().filter(|attr| attr.path().is_ident("hash_tag"));
-            marks.map(move |attr| (member.clone(), attr))
+            marks.map(move |attr| (names::of_member(&member), member.to_token_stream(), attr))
         });
         let opt_out = options
             .constant_tag
@@ -78,7 +79,7 @@ impl Tag {
                 errors,
             );
         }
-        let Some((member, mark)) = marks.next() else {
+        let Some((name, member, mark)) = marks.next() else {
             if opt_out.is_some() {
                 return None;
             }
@@ -95,14 +96,13 @@ impl Tag {
             self.dispute(&scope.input.ident, message, errors);
             return guess;
         };
-        let name = names::of_member(&member);
         if let Some(option) = opt_out {
             let message = format!(
                 "with `{option}`, no field is the hash tag; remove it, or the `#[hash_tag]` on `{name}`"
             );
             self.dispute(option, message, errors);
         }
-        for (_, extra) in marks {
+        for (.., extra) in marks {
             let message = format!(
                 "a struct has one hash tag, and that is `{name}`: Redis Cluster hashes only the first pair of \
                  braces; if the ID is several values, make them one field, of a struct with \
@@ -120,12 +120,7 @@ impl Tag {
         Some(name)
     }
 
-    fn dispute(
-        &mut self,
-        at: impl quote::ToTokens,
-        message: impl std::fmt::Display,
-        errors: &mut Errors,
-    ) {
+    fn dispute(&mut self, at: impl ToTokens, message: impl std::fmt::Display, errors: &mut Errors) {
         self.is_disputed = true;
         errors.add(at, message);
     }

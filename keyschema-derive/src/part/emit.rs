@@ -2,7 +2,6 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::parse_quote;
 
 use super::{Field, Form, Part};
 use crate::emit::{escape, guard, require};
@@ -26,8 +25,8 @@ impl Part<'_> {
 
         let part_trait =
             if self.is_stable_id { quote!(#krate::StableId) } else { quote!(#krate::KeyPart) };
-        let (mut generics, mut requirements, mut is_owned) =
-            (self.input.generics.clone(), TokenStream::new(), quote!(true));
+        let (mut bounds, mut requirements, mut is_owned) =
+            (TokenStream::new(), TokenStream::new(), quote!(true));
         for Field { ty, looks_unstable, .. } in &self.fields {
             let value = ValueType::new(ty, &self.input.ident);
             let is_displayed = matches!(self.form, Form::Displayed);
@@ -37,7 +36,7 @@ impl Part<'_> {
                 } else {
                     part_trait.clone()
                 };
-                generics.make_where_clause().predicates.push(parse_quote!(#ty: #bound));
+                bounds.extend(quote!(#ty: #bound,));
             } else if !is_displayed && !looks_unstable && !matches!(self.form, Form::Invalid) {
                 requirements.extend(require(
                     krate,
@@ -47,7 +46,9 @@ impl Part<'_> {
             }
             is_owned.extend(quote!(&& #private::Probe::<#ty>::IS_OWNED));
         }
-        let (impl_generics, ty_generics, where_clause) = generics.split_for_impl();
+        let (impl_generics, ty_generics, declared) = self.input.generics.split_for_impl();
+        let declared = declared.map(|clause| &clause.predicates);
+        let where_clause = quote!(where #bounds #declared);
         let shape = self.guarded(&private, shape, &mut requirements);
 
         if let (Form::Displayed, [Field { ty, .. }]) = (&self.form, &self.fields[..]) {

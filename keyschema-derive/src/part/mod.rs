@@ -66,7 +66,7 @@ pub(crate) fn derive(input: &DeriveInput, is_stable_id: bool, errors: &mut Error
         Data::Enum(data) => part.enum_form(data, errors),
         Data::Union(data) => {
             errors.add(
-                data.union_token,
+                quote::ToTokens::to_token_stream(&data.union_token),
                 "a union has no single spelling in a key; use a newtype or an enum",
             );
             Form::Invalid

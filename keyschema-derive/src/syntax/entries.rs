@@ -113,7 +113,7 @@ impl Entry {
             }
             ("was", Some(template)) => {
                 self.forbid_on_group(attr.to_token_stream(), "earlier name", errors);
-                self.was.push(template.clone());
+                self.was.push(LitStr::new(&template.value(), template.span()));
             }
             ("doc", None) => errors.add(attr, "expected a doc comment, or `#[doc = \"text\"]`"),
             ("ttl", None) => errors.add(attr, "expected a TTL in quotes, as in `#[ttl = \"30d\"]`"),
