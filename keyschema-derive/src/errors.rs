@@ -60,7 +60,8 @@ pub(crate) fn nearest<'a>(name: &str, valid: &[&'a str]) -> Option<&'a str> {
         .map(|(_, valid)| valid)
 }
 
-/// Edit distance, in which swapping two neighbours is one edit.
+/// Edit distance, in which swapping two neighbours is one edit. A library for it would be one more
+/// crate in every user's build.
 fn edits(a: &[u8], b: &[u8]) -> usize {
     let mut rows = vec![Vec::new(), (0..=b.len()).collect()];
     for i in 0..a.len() {

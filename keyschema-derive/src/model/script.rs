@@ -307,13 +307,17 @@ impl Resolver<'_, '_> {
         let template = &keys[index].template;
         let lacks_tag = self.others.tag.is_untagged()
             || template.before.iter().any(|piece| matches!(piece, Piece::Value(_)));
-        match template.values().next() {
+        let has_params = keys[index].accessor.params().next().is_some();
+        match template.values().next().map(Rc::as_ref).filter(|_| has_params) {
             _ if !keys[index].is_sound => Ok(ScriptArg::Prefix(index)),
             None => Err(format!(
                 "`{name}` has no parameter, so its whole key is known; move it to `keys`"
             )),
             Some(_) if lacks_tag => Err(format!(
                 "the text of `{name}` before its first parameter has no hash tag, so keys built from it could be on any node; pass whole keys in `keys`"
+            )),
+            Some(Value { field: Some(_), name: field, .. }) => Err(format!(
+                "`{name}` has the field `{field}` before its first parameter, and a prefix holds no value but the tag; pass whole keys in `keys`, or make `{field}` a parameter and append it in the script"
             )),
             Some(_) => Ok(ScriptArg::Prefix(index)),
         }

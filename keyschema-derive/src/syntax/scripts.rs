@@ -69,8 +69,8 @@ fn script(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Script> {
     for attr in attrs.iter().filter(|attr| !attr.path().is_ident("doc")) {
         let reason =
             string_value(attr).map(LitStr::value).filter(|reason| !reason.trim().is_empty());
-        match reason {
-            Some(reason) if attr.path().is_ident("unchecked") => script.unchecked = Some(reason),
+        match (reason, attr.path().get_ident()) {
+            (Some(reason), Some(name)) if name == "unchecked" => errors.set_once(&mut script.unchecked, name, reason),
             _ => errors.add(attr, "a script takes doc comments and `#[unchecked = \"reason\"]`, with a reason for the docs"),
         }
     }

@@ -19,6 +19,11 @@ use super::probe::{ANY_TEXT, ANYTHING, Borrowed, Declared, ITSELF};
 ///
 /// assert_eq!(User::keys(&UserId(7)).cart(), User::keys(UserId(7)).cart());
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not the type that this key was declared with",
+    label = "pass the declared type, or a reference to it",
+    note = "a newtype is taken only as itself, so that one kind of ID cannot stand in for another"
+)]
 pub trait AsPart<T: ?Sized> {
     #[doc(hidden)]
     fn as_part(&self) -> &T::Target
@@ -27,6 +32,7 @@ pub trait AsPart<T: ?Sized> {
 }
 
 #[doc(hidden)]
+#[diagnostic::do_not_recommend]
 impl<T: ?Sized, A: Borrow<T>> AsPart<Declared<T, ITSELF>> for A {
     #[inline(always)]
     fn as_part(&self) -> &<Declared<T, ITSELF> as Borrowed>::Target {
@@ -35,6 +41,7 @@ impl<T: ?Sized, A: Borrow<T>> AsPart<Declared<T, ITSELF>> for A {
 }
 
 #[doc(hidden)]
+#[diagnostic::do_not_recommend]
 impl<T: ?Sized, A: AsRef<str>> AsPart<Declared<T, ANY_TEXT>> for A {
     #[inline(always)]
     fn as_part(&self) -> &<Declared<T, ANY_TEXT> as Borrowed>::Target {
@@ -43,6 +50,7 @@ impl<T: ?Sized, A: AsRef<str>> AsPart<Declared<T, ANY_TEXT>> for A {
 }
 
 #[doc(hidden)]
+#[diagnostic::do_not_recommend]
 impl<T: ?Sized, A> AsPart<Declared<T, ANYTHING>> for A {
     fn as_part(&self) -> &<Declared<T, ANYTHING> as Borrowed>::Target {
         ""
