@@ -8,7 +8,7 @@ use crate::Key;
 /// What an entry's `#[was]` templates give for one entity, in the order they are declared.
 ///
 /// It derefs to `[Key]`, for invalidation and fallback reads. The old names need not share a slot,
-/// and one that is now the name of a key in use is left out.
+/// and one that is now a key of the same struct is left out. `Catalog::check` looks at other structs.
 ///
 /// ```
 /// #[derive(keyschema::KeySchema)]

@@ -200,3 +200,33 @@ fn the_check_knows_types_labels_and_prefixes() {
             .contains("`eu:user:{42}:cart`")
     );
 }
+
+#[test]
+fn an_earlier_name_may_not_be_another_structs_key() {
+    #[derive(KeySchema)]
+    #[keys(#[was = "cart:<id>"] #[was = "basket:{id}"] cart = "user:{id}:cart")]
+    struct User {
+        #[hash_tag]
+        id: u64,
+    }
+
+    #[derive(KeySchema)]
+    #[keys(items = "basket:{token}")]
+    struct Guest {
+        #[hash_tag]
+        token: String,
+    }
+
+    #[derive(KeySchema)]
+    #[keyschema(untagged)]
+    #[keys(limits = "cart:limits")]
+    struct Settings;
+
+    catalog![User, Settings].check().unwrap();
+    for catalog in [catalog![User, Guest], catalog![Guest, User]] {
+        let error = catalog.check().unwrap_err().to_string();
+        let pair =
+            "`Guest::items` and an earlier name of `User::cart` can both give the key `basket:{";
+        assert!(error.contains(pair), "{error}");
+    }
+}

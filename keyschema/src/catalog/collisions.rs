@@ -46,9 +46,15 @@ impl Template {
 
     /// A key that fits both templates.
     pub fn common_key(&self, other: &Self) -> Option<Result<String, Undecided>> {
-        if !self.may_overlap(other) {
-            return None;
-        }
+        self.may_overlap(other).then(|| self.search(other))?
+    }
+
+    /// A `#[was]` of this entry. Its braces are plain literals, which `may_overlap` cannot judge.
+    fn earlier(&self, old: &'static Entry) -> Self {
+        Self { tag: &[], entry: old, ..*self }
+    }
+
+    fn search(&self, other: &Self) -> Option<Result<String, Undecided>> {
         let is_same = |(a, b): (&Piece, &Piece)| {
             a == b || matches!((a, b), (Piece::Value(_, a), Piece::Value(_, b)) if a == b)
         };
@@ -83,32 +89,54 @@ pub(super) fn between(schemas: &[&Description]) -> Vec<String> {
         })
         .collect();
 
+    let entries: Vec<Listed<'_>> = schemas
+        .iter()
+        .zip(&templates)
+        .enumerate()
+        .flat_map(|(index, (schema, templates))| {
+            schema.keys.iter().zip(templates).map(move |(key, template)| Listed {
+                schema: index,
+                name: format!("`{}::{}`", schema.name, key.name),
+                is_channel: key.redis_type == Some("channel"),
+                template,
+            })
+        })
+        .collect();
+
     let mut found = Vec::new();
-    for (b, a) in
-        (0..schemas.len()).flat_map(|later| (0..later).map(move |earlier| (later, earlier)))
-    {
-        for (a_key, a_template) in schemas[a].keys.iter().zip(&templates[a]) {
-            for (b_key, b_template) in schemas[b].keys.iter().zip(&templates[b]) {
-                let Some(key) = a_template.common_key(b_template) else { continue };
-                // Channels have a namespace of their own.
-                if (a_key.redis_type == Some("channel")) != (b_key.redis_type == Some("channel")) {
-                    continue;
-                }
-                let pair = format!(
-                    "`{}::{}` and `{}::{}`",
-                    schemas[a].name, a_key.name, schemas[b].name, b_key.name
-                );
-                found.push(match key {
-                    Ok(key) => format!("{pair} can both give the key `{}`", key.escape_debug()),
-                    Err(Undecided) => {
-                        format!("{pair} are too alike to prove that they never give one key")
-                    }
-                });
-                if found.len() == MAX_REPORTED {
-                    return found;
-                }
+    for b in &entries {
+        // Channels have a namespace of their own.
+        for a in entries.iter().filter(|a| a.schema != b.schema && a.is_channel == b.is_channel) {
+            if a.schema < b.schema {
+                let key = a.template.common_key(b.template);
+                found.extend(key.map(|key| sentence(&a.name, &b.name, key)));
+            }
+            // `_was()` and `adopt` would take the other struct's key for an old one.
+            for old in b.template.entry.was {
+                let key = b.template.earlier(old).search(a.template);
+                let earlier = || format!("an earlier name of {}", b.name);
+                found.extend(key.map(|key| sentence(&a.name, &earlier(), key)));
+            }
+            if found.len() >= MAX_REPORTED {
+                return found;
             }
         }
     }
     found
+}
+
+struct Listed<'a> {
+    schema: usize,
+    name: String,
+    is_channel: bool,
+    template: &'a Template,
+}
+
+fn sentence(a: &str, b: &str, key: Result<String, Undecided>) -> String {
+    match key {
+        Ok(key) => format!("{a} and {b} can both give the key `{}`", key.escape_debug()),
+        Err(Undecided) => {
+            format!("{a} and {b} are too alike to prove that they never give one key")
+        }
+    }
 }

@@ -68,7 +68,8 @@ impl Catalog {
     ///
     /// # Errors
     ///
-    /// If templates of different structs can give one key. The error shows such a key for each pair.
+    /// If templates of different structs can give one key, even if one of them is a `#[was]`. The
+    /// error shows such a key for each pair.
     pub fn check(&self) -> Result<(), Error> {
         let found = collisions::between(&self.schemas);
         if found.is_empty() { Ok(()) } else { Err(Error::collisions(found)) }

@@ -14,11 +14,7 @@ struct Leaf {
 }
 
 pub(super) fn of_entry(layout: &Layout, index: usize) -> Vec<Vector> {
-    let entry = &layout.entries[index];
-    let leaves: Vec<Leaf> = [layout.tag, entry.before, entry.after]
-        .into_iter()
-        .flat_map(|pieces| leaves(pieces, ""))
-        .collect();
+    let (entry, leaves) = (&layout.entries[index], leaves_of_entry(layout, index));
     let plain = examples(&leaves);
     let mut tries = vec![
         plain.clone(),
@@ -42,13 +38,17 @@ pub(super) fn of_entry(layout: &Layout, index: usize) -> Vec<Vector> {
     tries.into_iter().map(|values| vector(layout, index, &leaves, values)).collect()
 }
 
-/// The key of an entry with plain values, which its own struct might refuse.
-pub(super) fn example(layout: &Layout, index: usize) -> String {
+fn leaves_of_entry(layout: &Layout, index: usize) -> Vec<Leaf> {
     let entry = &layout.entries[index];
-    let leaves: Vec<Leaf> = [layout.tag, entry.before, entry.after]
+    [layout.tag, entry.before, entry.after]
         .into_iter()
         .flat_map(|pieces| leaves(pieces, ""))
-        .collect();
+        .collect()
+}
+
+/// The key of an entry with plain values, which its own struct might refuse.
+pub(super) fn example(layout: &Layout, index: usize) -> String {
+    let leaves = leaves_of_entry(layout, index);
     key(layout, index, &examples(&leaves))
 }
 
