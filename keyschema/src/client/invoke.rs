@@ -8,11 +8,31 @@ use crate::ScriptCall;
 impl<R> ScriptCall<R> {
     /// EVAL with the whole source, for a pipeline or MULTI, where NOSCRIPT could not be retried in
     /// order.
+    ///
+    /// ```
+    /// # #[derive(keyschema::KeySchema)]
+    /// # #[keys(counter = "order:{id}:counter")]
+    /// # #[scripts(bump() -> i64 { keys = [counter], lua = "return redis.call('INCR', KEYS[1])" })]
+    /// # struct Order { #[hash_tag] id: u64 }
+    /// let mut transaction = redis::pipe();
+    /// transaction.atomic().add_command(Order::keys(42).bump().eval_cmd());
+    /// assert_eq!(transaction.len(), 1);
+    /// ```
     pub fn eval_cmd(&self) -> Cmd {
         self.command("EVAL", self.source())
     }
 
     /// EVALSHA, for callers who deal with NOSCRIPT themselves.
+    ///
+    /// ```
+    /// # #[derive(keyschema::KeySchema)]
+    /// # #[keys(counter = "order:{id}:counter")]
+    /// # #[scripts(bump() -> i64 { keys = [counter], lua = "return redis.call('INCR', KEYS[1])" })]
+    /// # struct Order { #[hash_tag] id: u64 }
+    /// let call = Order::keys(42).bump();
+    /// let by_hand = redis::cmd("EVALSHA").arg((call.sha(), 1, "order:{42}:counter")).get_packed_command();
+    /// assert_eq!(call.evalsha_cmd().get_packed_command(), by_hand);
+    /// ```
     pub fn evalsha_cmd(&self) -> Cmd {
         self.command("EVALSHA", self.sha())
     }

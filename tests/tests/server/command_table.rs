@@ -71,7 +71,7 @@ fn the_table_agrees_with_the_server() {
         text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' '));
     let mut table: BTreeMap<String, String> =
         rows.map(|(name, row)| (name.to_owned(), row.to_owned())).collect();
-    if env::var_os("KEYSCHEMA_UPDATE").is_some() {
+    if env::var_os("KEYSCHEMA_UPDATE").is_some_and(|value| value == "1") {
         table.extend(served.clone());
         fs::write(
             PATH,

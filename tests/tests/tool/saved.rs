@@ -159,6 +159,13 @@ fn a_log_is_counted_by_the_keys_of_each_command() {
     assert!(traffic("user:{1}:cart\n").err.contains("is no MONITOR log"));
 }
 
+#[test]
+fn a_request_counts_once_for_a_tag_wherever_its_keys_stand() {
+    let log = r#"1.0 [0 127.0.0.1:1] "MGET" "user:{1}:cart" "user:{2}:cart" "user:{1}:profile""#;
+    let tags = column(&traffic(log).json()["tags"], ["requests", "peak_per_second"]);
+    assert_eq!(tags, json!([[1, 1], [1, 1]]));
+}
+
 /// `FUZZ_ROUNDS` makes the run longer.
 #[test]
 fn mangled_lines_never_crash_the_tool() {

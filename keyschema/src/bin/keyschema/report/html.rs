@@ -9,8 +9,9 @@ use crate::output::Status;
 
 const STYLE: &str = include_str!("page.css");
 
-/// The map has this many slots to a row, and as many shades.
+/// Slots to a row of the map.
 const COLUMNS: usize = 256;
+/// As many as the style sheet has.
 const SHADES: u64 = 6;
 
 pub(super) fn render(page: &Page, status: Status) -> String {

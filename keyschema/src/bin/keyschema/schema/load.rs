@@ -126,6 +126,7 @@ fn pieces(
                 let is_min = min
                     .parse::<i128>()
                     .is_ok_and(|number| number <= 0 && number.to_string() == *min);
+                // 42 is the example of every integer, so it must be in range.
                 let is_max = max
                     .parse::<u128>()
                     .is_ok_and(|number| number >= 42 && number.to_string() == *max);

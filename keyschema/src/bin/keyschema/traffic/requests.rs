@@ -72,7 +72,7 @@ impl<'a> Requests<'a> {
         }
 
         self.total += 1;
-        let mut previous = None;
+        let mut places = Vec::new();
         for key in line.keys() {
             let owner = mask.schemas.owner(key);
             match owner.map(|id| &mut self.templates[id.schema][id.entry]) {
@@ -82,11 +82,12 @@ impl<'a> Requests<'a> {
                 Some(_) => {}
                 None => self.strays.add(key, 0, mask),
             }
-            // In a cluster all the keys of a request have one slot, and it counts once for their tag.
-            let (slot, tag) = (keyschema::slot(key), keyschema::hash_tag(key));
-            if previous.replace((slot, tag)) == Some((slot, tag)) {
-                continue;
-            }
+            places.push((keyschema::slot(key), keyschema::hash_tag(key), owner));
+        }
+        self.keyless += u64::from(places.is_empty());
+        places.sort_by_key(|&(slot, tag, _)| (slot, tag));
+        places.dedup_by_key(|&mut (slot, tag, _)| (slot, tag));
+        for (slot, tag, owner) in places {
             self.slots[usize::from(slot)] += 1;
             if let Some(tag) = tag {
                 let hot = self.tags.add(tag, 0, || HotTag {
@@ -100,7 +101,6 @@ impl<'a> Requests<'a> {
                 (hot.second, hot.peak) = (second, hot.peak.max(hot.in_second));
             }
         }
-        self.keyless += u64::from(previous.is_none());
         true
     }
 }
