@@ -75,6 +75,7 @@ fn key_checksum(cpu: &Avx512, key: &[u8]) -> u16 {
     if key.len() > BLOCK {
         return long_key_checksum(cpu, key);
     }
+    touch(key);
     let block = load(key);
     let opens = positions(block, b'{');
     let after_first_open = opens ^ opens.wrapping_neg();
@@ -135,21 +136,10 @@ impl Register {
     fn free(&self) -> u64 {
         u64::MAX.wrapping_shl(self.len as u32)
     }
-}
 
-impl Sink for Register {
+    /// Returns whether `text` holds a brace.
     #[inline(always)]
-    fn written(&self) -> usize {
-        self.len
-    }
-
-    #[inline(always)]
-    fn push_str(&mut self, text: &str) {
-        self.push_text(text);
-    }
-
-    #[inline(always)]
-    fn push_text(&mut self, text: &str) -> bool {
+    fn append(&mut self, text: &str) -> bool {
         // An empty string points nowhere, and a masked load from there is safe but very slow.
         if text.is_empty() {
             return false;
@@ -163,6 +153,24 @@ impl Sink for Register {
             self.block = _mm512_mask_loadu_epi8(self.block, lanes, start.wrapping_sub(at).cast());
             (positions(self.block, b'{') | positions(self.block, b'}')) & lanes != 0
         }
+    }
+}
+
+impl Sink for Register {
+    #[inline(always)]
+    fn written(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    fn push_str(&mut self, text: &str) {
+        self.append(text);
+    }
+
+    #[inline(always)]
+    fn push_text(&mut self, text: &str) -> bool {
+        touch(text.as_bytes());
+        self.append(text)
     }
 
     #[inline(always)]
@@ -194,6 +202,15 @@ impl Sink for Register {
             _mm512_mask_expand_epi8(self.block, self.free(), bytes)
         };
         self.len += text.len;
+    }
+}
+
+/// An ordinary load. With masked ones alone, a walk over many keys waits for memory at each.
+#[inline(always)]
+fn touch(bytes: &[u8]) {
+    if let Some(first) = bytes.first() {
+        // SAFETY: a reference is valid for reads.
+        unsafe { std::ptr::read_volatile(first) };
     }
 }
 
