@@ -28,3 +28,8 @@ pub const SLOT_CASES: [(&[u8], u16); 13] = [
     (b"\x6b\x95\x7b\x5a\x95\x7d", 12904),
     (b"shop:{042}:cart", 6885),
 ];
+
+/// How often a test mangles its input: `FUZZ_ROUNDS`, or few enough to be quick.
+pub fn fuzz_rounds(quick: usize) -> usize {
+    std::env::var("FUZZ_ROUNDS").map_or(quick, |rounds| rounds.parse().unwrap())
+}

@@ -257,7 +257,7 @@ fn compiles(templates: &[Vec<Part>], layout: &Layout) -> bool {
 fn every_key_reads_back_and_no_two_are_equal() {
     let mut rng = Rng::with_seed(1);
     let (mut rejected, mut built, mut refused) = (0, 0, 0);
-    for _ in 0..4_000 {
+    for _ in 0..keyschema_tests::fuzz_rounds(4_000) {
         let templates: Vec<_> = (0..rng.u8(1..=4)).map(|_| random_template(&mut rng)).collect();
         let layout = layout(&templates);
         if !compiles(&templates, layout) {
@@ -347,7 +347,7 @@ fn arbitrary_bytes_never_panic() {
         b"\0",
     ];
     let mut parsed = 0;
-    for _ in 0..200_000 {
+    for _ in 0..keyschema_tests::fuzz_rounds(200_000) {
         let start =
             [&b"asynq:{q}:"[..], b"bull:{q}:", b"asynq:servers:{", b"request_rate_limiter.{", b""]
                 [rng.usize(..5)];

@@ -44,7 +44,6 @@ fn line_ends_and_byte_order_marks_make_no_difference() {
     }
 }
 
-/// `FUZZ_ROUNDS` makes the run longer.
 #[test]
 fn a_mangled_contract_never_crashes_the_tool() {
     fn pointers(value: &Value, at: String, all: &mut Vec<String>) {
@@ -64,7 +63,7 @@ fn a_mangled_contract_never_crashes_the_tool() {
         all.push(at);
     }
     let (mut rng, mut loaded) = (fastrand::Rng::with_seed(1), 0);
-    let rounds = std::env::var("FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
+    let rounds = keyschema_tests::fuzz_rounds(300);
     for path in [SHOP, "golden/awkward.json"].into_iter().cycle().take(rounds) {
         let (mut contract, mut all): (Value, _) =
             (serde_json::from_slice(&fs::read(path).unwrap()).unwrap(), Vec::new());

@@ -166,7 +166,6 @@ fn a_request_counts_once_for_a_tag_wherever_its_keys_stand() {
     assert_eq!(tags, json!([[1, 1], [1, 1]]));
 }
 
-/// `FUZZ_ROUNDS` makes the run longer.
 #[test]
 fn mangled_lines_never_crash_the_tool() {
     let mut rng = fastrand::Rng::with_seed(1);
@@ -175,7 +174,7 @@ fn mangled_lines_never_crash_the_tool() {
 "keyschema:move:{1}:journal:\xff"
  1) "user:{1}:feed:7""#;
     let seeds: Vec<&str> = LOG.lines().chain(more.lines()).collect();
-    for _ in 0..std::env::var("FUZZ_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap()) {
+    for _ in 0..keyschema_tests::fuzz_rounds(1) {
         let mut text = Vec::new();
         for _ in 0..20_000 {
             let mut line = rng.choice(&seeds).unwrap().as_bytes().to_vec();
