@@ -86,3 +86,15 @@ fn mangled_input_expands_to_valid_rust() {
     }
     assert!(expanded > rounds() / 4, "{expanded}");
 }
+
+#[test]
+fn a_type_path_in_an_option_is_an_error_of_ours() {
+    for option in ["prefix = a::b<T>", "crate = a::b<T>"] {
+        let text = format!(
+            "#[keyschema({option})] #[keys(a = \"{{id}}\")] struct S {{ #[hash_tag] id: u8 }}"
+        );
+        let output = crate::expand(text.parse().unwrap(), crate::key_schema);
+        assert!(output.to_string().contains("compile_error"), "{option}");
+        syn::parse2::<syn::File>(output).unwrap();
+    }
+}

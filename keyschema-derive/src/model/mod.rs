@@ -13,7 +13,7 @@ mod tag;
 use std::rc::Rc;
 
 use proc_macro2::{Ident, Literal, TokenStream};
-use syn::{DeriveInput, Fields, Member, Path};
+use syn::{DeriveInput, ExprPath, Fields, Member};
 
 pub(crate) use self::group::{Argument, Call, Group};
 #[cfg(feature = "lua")]
@@ -30,7 +30,7 @@ use crate::value_type::ValueType;
 pub(crate) struct Schema<'a> {
     pub(crate) input: &'a DeriveInput,
     pub(crate) krate: TokenStream,
-    pub(crate) prefix: Option<Path>,
+    pub(crate) prefix: Option<ExprPath>,
     pub(crate) tag: Tag,
     pub(crate) keys: Vec<Key>,
     pub(crate) groups: Vec<Group>,

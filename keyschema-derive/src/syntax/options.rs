@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt as _;
 use syn::parse::ParseStream;
-use syn::{Attribute, LitStr, Path, Token};
+use syn::{Attribute, ExprPath, LitStr, Path, Token};
 
 use crate::errors::{Errors, nearest, unknown};
 
@@ -13,7 +13,7 @@ use crate::errors::{Errors, nearest, unknown};
 pub(crate) struct Options {
     pub(crate) constant_tag: Option<Reason>,
     pub(crate) untagged: Option<Ident>,
-    pub(crate) prefix: Option<Path>,
+    pub(crate) prefix: Option<ExprPath>,
     pub(crate) format: Option<LitStr>,
     pub(crate) rename: Option<LitStr>,
     pub(crate) stable: Option<Reason>,
@@ -61,19 +61,21 @@ impl Options {
             syn::Error::new(name.span(), format!("expected `{option} = {example}`"))
         };
         let string = || input.parse::<Token![=]>().and_then(|_| input.parse::<LitStr>());
-        let path = || input.parse::<Token![=]>().and_then(|_| input.parse::<Path>());
+        let equals = || input.parse::<Token![=]>();
         match option {
             "untagged" => errors.set_once(&mut self.untagged, name, name.clone()),
             "display" => errors.set_once(&mut self.display, name, name.clone()),
             "prefix" => errors.set_once(
                 &mut self.prefix,
                 name,
-                path().map_err(|_| expected("path::to::function"))?,
+                equals().and_then(|_| input.parse()).map_err(|_| expected("path::to::function"))?,
             ),
             "crate" => errors.set_once(
                 &mut self.krate,
                 name,
-                path().map_err(|_| expected("path::to::keyschema"))?,
+                equals()
+                    .and_then(|_| Path::parse_mod_style(input))
+                    .map_err(|_| expected("path::to::keyschema"))?,
             ),
             "format" => errors.set_once(
                 &mut self.format,
