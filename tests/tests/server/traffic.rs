@@ -12,7 +12,6 @@ use serde_json::{Value, json};
 #[ignore = "needs a server"]
 fn it_counts_what_was_sent_and_finds_the_hot_tag() {
     let cluster = Cluster::start();
-    let mut connection = cluster.connect();
     let mut tool = command(&[
         "traffic",
         "--schema",
@@ -31,6 +30,8 @@ fn it_counts_what_was_sent_and_finds_the_hot_tag() {
     };
     wait_for("the tool", || cluster.primaries.iter().all(is_watched));
 
+    // Only now, since this connection's own PING would pass for the tool's.
+    let mut connection = cluster.connect();
     for id in 0..300 {
         connection.mget(User::keys(424_242).home()).unwrap();
         connection.set(User::keys(id).cart(), "user:{1}:unread").unwrap();
