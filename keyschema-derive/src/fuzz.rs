@@ -89,7 +89,7 @@ fn mangled_input_expands_to_valid_rust() {
 
 #[test]
 fn a_type_path_in_an_option_is_an_error_of_ours() {
-    for option in ["prefix = a::b<T>", "crate = a::b<T>"] {
+    for option in ["prefix = a::b<T>", "crate = a::b<T>", "crate = Self"] {
         let text = format!(
             "#[keyschema({option})] #[keys(a = \"{{id}}\")] struct S {{ #[hash_tag] id: u8 }}"
         );

@@ -75,7 +75,9 @@ impl Options {
                 name,
                 equals()
                     .and_then(|_| Path::parse_mod_style(input))
-                    .map_err(|_| expected("path::to::keyschema"))?,
+                    .ok()
+                    .filter(|path| path.segments.iter().all(|segment| segment.ident != "Self"))
+                    .ok_or_else(|| expected("path::to::keyschema"))?,
             ),
             "format" => errors.set_once(
                 &mut self.format,
