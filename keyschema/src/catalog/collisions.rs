@@ -82,38 +82,28 @@ pub(super) fn between(schemas: &[&Description]) -> Vec<String> {
     // One prefix for all changes nothing, and a test may not have set it up.
     let address = |schema: &Description| schema.layout.prefix.map(|function| function as usize);
     let prefixes_differ = schemas.windows(2).any(|pair| address(pair[0]) != address(pair[1]));
-    let templates: Vec<Vec<Template>> = (schemas.iter().map(|schema| schema.layout))
-        .map(|layout| {
-            let prefix = if prefixes_differ { layout.prefix() } else { "" };
-            (0..layout.entries.len()).map(|entry| Template::new(layout, entry, prefix)).collect()
-        })
-        .collect();
-
-    let entries: Vec<Listed<'_>> = schemas
-        .iter()
-        .zip(&templates)
-        .enumerate()
-        .flat_map(|(index, (schema, templates))| {
-            schema.keys.iter().zip(templates).map(move |(key, template)| Listed {
-                schema: index,
-                name: format!("`{}::{}`", schema.name, key.name),
-                is_channel: key.redis_type == Some("channel"),
-                template,
-            })
-        })
-        .collect();
+    let mut entries = Vec::new();
+    for (index, schema) in schemas.iter().enumerate() {
+        let prefix = if prefixes_differ { schema.layout.prefix() } else { "" };
+        entries.extend(schema.keys.iter().enumerate().map(|(entry, key)| Listed {
+            schema: index,
+            name: format!("`{}::{}`", schema.name, key.name),
+            is_channel: key.redis_type == Some("channel"),
+            template: Template::new(schema.layout, entry, prefix),
+        }));
+    }
 
     let mut found = Vec::new();
     for b in &entries {
         // Channels have a namespace of their own.
         for a in entries.iter().filter(|a| a.schema != b.schema && a.is_channel == b.is_channel) {
             if a.schema < b.schema {
-                let key = a.template.common_key(b.template);
+                let key = a.template.common_key(&b.template);
                 found.extend(key.map(|key| sentence(&a.name, &b.name, key)));
             }
             // `_was()` and `adopt` would take the other struct's key for an old one.
             for old in b.template.entry.was {
-                let key = b.template.earlier(old).search(a.template);
+                let key = b.template.earlier(old).search(&a.template);
                 let earlier = || format!("an earlier name of {}", b.name);
                 found.extend(key.map(|key| sentence(&a.name, &earlier(), key)));
             }
@@ -125,11 +115,11 @@ pub(super) fn between(schemas: &[&Description]) -> Vec<String> {
     found
 }
 
-struct Listed<'a> {
+struct Listed {
     schema: usize,
     name: String,
     is_channel: bool,
-    template: &'a Template,
+    template: Template,
 }
 
 fn sentence(a: &str, b: &str, key: Result<String, Undecided>) -> String {
