@@ -52,11 +52,21 @@ pub struct Order {
 
 fn main() -> Result<(), keyschema::Error> {
     let user = User::keys(10086);
-    show("User", &[user.profile(), user.cart(), user.unread(), user.feed(0)], "home", &user.home());
+    show(
+        "User",
+        &[user.profile(), user.cart(), user.unread(), user.feed(0)],
+        "home",
+        &user.home(),
+    );
 
     // Text could be empty or hold a brace, so this call returns a `Result`.
     let product = Product::keys("8472")?;
-    show("Product", &[product.price(), product.stock(), product.promo()], "page", &product.page());
+    show(
+        "Product",
+        &[product.price(), product.stock(), product.promo()],
+        "page",
+        &product.page(),
+    );
 
     // A struct has the same accessors as its handle, with a suffix.
     let order = Order { id: 42 };
@@ -70,5 +80,9 @@ fn show(entity: &str, keys: &[Key], group_name: &str, group: &SameSlot) {
     for key in keys {
         println!("  {key:<26} slot {}", key.slot());
     }
-    println!("  group {group_name:<20} slot {}: {}\n", group.slot(), group.join(" "));
+    println!(
+        "  group {group_name:<20} slot {}: {}\n",
+        group.slot(),
+        group.join(" ")
+    );
 }

@@ -35,18 +35,31 @@ struct Customer {
 
 fn main() -> Result<(), keyschema::Error> {
     // Checked at start-up, so that a bad setting stops the service before it writes a key.
-    let prefix = Prefix::new(std::env::var("SHOP_PREFIX").as_deref().unwrap_or("staging:"))?;
+    let prefix = Prefix::new(
+        std::env::var("SHOP_PREFIX")
+            .as_deref()
+            .unwrap_or("staging:"),
+    )?;
     PREFIX.get_or_init(|| prefix);
 
     for (tenant, number) in [("acme", 1), ("acme", 2), ("globex", 1)] {
-        let keys =
-            Customer::keys(CustomerId { tenant: tenant.into(), number })?.checkout("SPRING")?;
+        let keys = Customer::keys(CustomerId {
+            tenant: tenant.into(),
+            number,
+        })?
+        .checkout("SPRING")?;
         println!("slot {:>5}: {}", keys.slot(), keys.join(" "));
     }
 
-    let customer = Customer::keys(CustomerId { tenant: "acme".into(), number: 1 })?;
+    let customer = Customer::keys(CustomerId {
+        tenant: "acme".into(),
+        number: 1,
+    })?;
     println!("SCAN pattern: {}", customer.coupon_pattern());
-    println!("read back: {:?}", Customer::parse_key(customer.coupon("SPRING")?));
+    println!(
+        "read back: {:?}",
+        Customer::parse_key(customer.coupon("SPRING")?)
+    );
     println!("refused: {}", customer.coupon("{all}").unwrap_err());
     Ok(())
 }

@@ -42,7 +42,10 @@ pub fn hand_built(sku: u32) -> Vec<String> {
         format!("product:{sku}:stock"),
         format!("promo:{sku}:state"),
     ];
-    names.iter().map(|name| format!("{}{name}", namespace())).collect()
+    names
+        .iter()
+        .map(|name| format!("{}{name}", namespace()))
+        .collect()
 }
 
 #[derive(Default)]
@@ -79,8 +82,13 @@ where
             let outcome = if index.is_multiple_of(2) {
                 read(&mut connection, &keys, &mut tally).await
             } else {
-                write(&mut connection, keys.as_ref(), version.fetch_add(1, Relaxed), &mut tally)
-                    .await
+                write(
+                    &mut connection,
+                    keys.as_ref(),
+                    version.fetch_add(1, Relaxed),
+                    &mut tally,
+                )
+                .await
             };
             tally.failed += u64::from(outcome.is_err());
         }
@@ -88,7 +96,13 @@ where
     };
     let mut total = Tally::default();
     for tally in join_all((0..8).map(worker)).await {
-        let Tally { latencies, writes, torn, cross_slot, failed } = tally?;
+        let Tally {
+            latencies,
+            writes,
+            torn,
+            cross_slot,
+            failed,
+        } = tally?;
         total.latencies.extend(latencies);
         total.writes += writes;
         total.torn += torn;

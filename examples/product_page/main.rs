@@ -49,7 +49,10 @@ fn measure(
             // Slots that either kind of key is using.
             let skus = (0..20).map(|_| rng.u32(..load::PRODUCTS));
             let slots = skus.flat_map(|sku| {
-                [load::tagged(sku).slot(), keyschema::slot(&load::hand_built(sku)[0])]
+                [
+                    load::tagged(sku).slot(),
+                    keyschema::slot(&load::hand_built(sku)[0]),
+                ]
             });
             let slots: BTreeSet<u16> = slots.collect();
             moved += slots.len() as u64;
@@ -59,7 +62,11 @@ fn measure(
         load.join().expect("the load panicked")
     })?;
 
-    let p95 = tally.latencies.get(tally.latencies.len() * 95 / 100).copied().unwrap_or_default();
+    let p95 = tally
+        .latencies
+        .get(tally.latencies.len() * 95 / 100)
+        .copied()
+        .unwrap_or_default();
     let mut rows = vec![
         ("slots moved".to_owned(), moved),
         ("pages read".to_owned(), tally.latencies.len() as u64),
@@ -70,7 +77,10 @@ fn measure(
         ("P95 of a read, in µs".to_owned(), p95.as_micros() as u64),
     ];
     let since = |(name, count): (String, u64)| {
-        (name.clone(), count.saturating_sub(before.get(&name).copied().unwrap_or(0)))
+        (
+            name.clone(),
+            count.saturating_sub(before.get(&name).copied().unwrap_or(0)),
+        )
     };
     rows.extend(counters(client)?.into_iter().map(since));
     Ok(rows)

@@ -31,7 +31,10 @@ impl Errors {
     }
 
     pub(crate) fn into_tokens(self) -> TokenStream {
-        self.0.into_iter().map(syn::Error::into_compile_error).collect()
+        self.0
+            .into_iter()
+            .map(syn::Error::into_compile_error)
+            .collect()
     }
 }
 
@@ -51,9 +54,15 @@ pub(crate) fn unknown(what: &str, name: &str, valid: &[&str]) -> String {
 pub(crate) fn nearest<'a>(name: &str, valid: &[&'a str]) -> Option<&'a str> {
     let name = name.to_lowercase();
     let limit = name.len().max(3) / 3;
-    let close = valid.iter().filter(|valid| valid.len().abs_diff(name.len()) <= limit);
-    let scored =
-        close.map(|valid| (edits(name.as_bytes(), valid.to_lowercase().as_bytes()), *valid));
+    let close = valid
+        .iter()
+        .filter(|valid| valid.len().abs_diff(name.len()) <= limit);
+    let scored = close.map(|valid| {
+        (
+            edits(name.as_bytes(), valid.to_lowercase().as_bytes()),
+            *valid,
+        )
+    });
     scored
         .filter(|(edits, _)| *edits <= limit)
         .min_by_key(|(edits, _)| *edits)
@@ -69,7 +78,11 @@ fn edits(a: &[u8], b: &[u8]) -> usize {
         for j in 0..b.len() {
             let replace = rows[1][j] + usize::from(a[i] != b[j]);
             let swapped = i > 0 && j > 0 && a[i] == b[j - 1] && a[i - 1] == b[j];
-            let swap = if swapped { rows[0][j - 1] + 1 } else { usize::MAX };
+            let swap = if swapped {
+                rows[0][j - 1] + 1
+            } else {
+                usize::MAX
+            };
             row.push(replace.min(swap).min(row[j] + 1).min(rows[1][j + 1] + 1));
         }
         rows.remove(0);

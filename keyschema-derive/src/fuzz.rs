@@ -69,7 +69,9 @@ fn mangled_input_expands_to_valid_rust() {
     let (mut rng, mut expanded) = (Rng::with_seed(1), 0);
     for _ in 0..rounds() {
         let text = mutated(&mut rng, &SEEDS, &SCRAPS);
-        let Ok(tokens) = text.parse::<proc_macro2::TokenStream>() else { continue };
+        let Ok(tokens) = text.parse::<proc_macro2::TokenStream>() else {
+            continue;
+        };
         // syn takes `_` for a type parameter, which the compiler would never pass on.
         let input = syn::parse2::<syn::DeriveInput>(tokens);
         if !input.is_ok_and(|input| input.generics.type_params().all(|param| param.ident != "_")) {

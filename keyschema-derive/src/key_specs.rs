@@ -24,20 +24,27 @@ pub(crate) struct Spec {
 
 /// By command, or by `COMMAND|SUBCOMMAND`. The head of the table explains its format.
 pub(crate) fn rows() -> impl Iterator<Item = (&'static str, Row)> {
-    super::COMMANDS.lines().filter(|line| !line.starts_with('#')).filter_map(|line| {
-        let mut fields = line.split_whitespace();
-        Some((
-            fields.next()?,
-            Row { redis_type: fields.next()?, specs: fields.map(Spec::parse).collect() },
-        ))
-    })
+    super::COMMANDS
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .filter_map(|line| {
+            let mut fields = line.split_whitespace();
+            Some((
+                fields.next()?,
+                Row {
+                    redis_type: fields.next()?,
+                    specs: fields.map(Spec::parse).collect(),
+                },
+            ))
+        })
 }
 
 impl Spec {
     pub(crate) fn parse(text: &'static str) -> Option<Self> {
         let (begin, find) = text.split_once(':')?;
-        let (keyword, index) =
-            begin.split_once('@').map_or((None, begin), |(keyword, from)| (Some(keyword), from));
+        let (keyword, index) = begin
+            .split_once('@')
+            .map_or((None, begin), |(keyword, from)| (Some(keyword), from));
         let mut fields = find.split(',');
         let is_counted = fields.next()? == "keynum";
         let mut number = || fields.next()?.parse().ok();
@@ -80,12 +87,20 @@ impl Spec {
                     word(first + count_at as usize)?.parse::<usize>().ok()?,
                     first + first_key as usize,
                 );
-                (first, first.saturating_add(count.saturating_mul(step as usize)), step)
+                (
+                    first,
+                    first.saturating_add(count.saturating_mul(step as usize)),
+                    step,
+                )
             }
             [last, step, _] if last >= 0 => (first, first + last as usize + 1, step),
             [last, step, 0 | 1] => (first, (len + 1).saturating_add_signed(last), step),
             _ if has_more => return None,
-            [_, step, share] => (first, first + len.saturating_sub(first) / share as usize, step),
+            [_, step, share] => (
+                first,
+                first + len.saturating_sub(first) / share as usize,
+                step,
+            ),
         };
         Some((first..end.min(len)).step_by(step.max(1) as usize))
     }

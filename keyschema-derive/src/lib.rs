@@ -90,7 +90,10 @@ pub fn derive_key_schema(input: TokenStream) -> TokenStream {
 /// read through its `FromStr`. It then counts as text.
 #[proc_macro_derive(KeyPart, attributes(keyschema))]
 pub fn derive_key_part(input: TokenStream) -> TokenStream {
-    expand(input.into(), |input, errors| part::derive(input, false, errors)).into()
+    expand(input.into(), |input, errors| {
+        part::derive(input, false, errors)
+    })
+    .into()
 }
 
 /// As `KeyPart`, which it implements too, for a type that may also be the hash tag.
@@ -113,7 +116,10 @@ pub fn derive_key_part(input: TokenStream) -> TokenStream {
 /// `#[keyschema(stable = "reason")]`.
 #[proc_macro_derive(StableId, attributes(keyschema))]
 pub fn derive_stable_id(input: TokenStream) -> TokenStream {
-    expand(input.into(), |input, errors| part::derive(input, true, errors)).into()
+    expand(input.into(), |input, errors| {
+        part::derive(input, true, errors)
+    })
+    .into()
 }
 
 /// Made from real servers by the test `command_table`.
@@ -135,7 +141,9 @@ fn expand(
     derive: fn(&DeriveInput, &mut Errors) -> proc_macro2::TokenStream,
 ) -> proc_macro2::TokenStream {
     let mut errors = Errors::default();
-    let output = errors.keep(syn::parse2(input)).map(|input| derive(&input, &mut errors));
+    let output = errors
+        .keep(syn::parse2(input))
+        .map(|input| derive(&input, &mut errors));
     let errors = errors.into_tokens();
     quote::quote!(#errors #output)
 }

@@ -50,7 +50,9 @@ pub(crate) fn words(name: &str) -> Vec<String> {
             let starts_word = index == 0
                 || letter.is_uppercase()
                     && (!letters[index - 1].is_uppercase()
-                        || letters.get(index + 1).is_some_and(|next| next.is_lowercase()));
+                        || letters
+                            .get(index + 1)
+                            .is_some_and(|next| next.is_lowercase()));
             if starts_word {
                 words.push(String::new());
             }
@@ -67,7 +69,13 @@ pub(crate) fn variant(name: &str) -> String {
     let mut camel = String::new();
     for word in words(name) {
         let mut letters = word.chars();
-        camel.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
+        camel.extend(
+            letters
+                .next()
+                .into_iter()
+                .flat_map(char::to_uppercase)
+                .chain(letters),
+        );
     }
     if camel.starts_with(char::is_alphabetic) && camel != "Self" {
         camel

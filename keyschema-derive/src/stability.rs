@@ -48,13 +48,25 @@ const UNITS: &[&str] = &[
 /// What would go wrong in Redis with `name` in a tag, if it looks unstable.
 pub(crate) fn objection(name: &str) -> Option<String> {
     let words = names::words(name);
-    let word = words.iter().map(String::as_str).rfind(|word| !UNITS.contains(word))?;
+    let word = words
+        .iter()
+        .map(String::as_str)
+        .rfind(|word| !UNITS.contains(word))?;
     let (what, harm) = if TIME.contains(&word) {
-        ("a timestamp", "all keys of one moment would crowd onto one node")
+        (
+            "a timestamp",
+            "all keys of one moment would crowd onto one node",
+        )
     } else if STATE.contains(&word) {
-        ("a state", "the keys would be lost on another node whenever it changes")
+        (
+            "a state",
+            "the keys would be lost on another node whenever it changes",
+        )
     } else if CHANCE.contains(&word) {
-        ("a random value", "related keys would land on different nodes")
+        (
+            "a random value",
+            "related keys would land on different nodes",
+        )
     } else {
         return None;
     };
@@ -70,13 +82,28 @@ mod tests {
 
     #[test]
     fn names_are_judged_by_their_last_word_less_a_unit() {
-        for name in
-            ["created_at", "created_at_ms", "ts", "EpochSecs", "order_status", "nonce", "TimeUTC"]
-        {
+        for name in [
+            "created_at",
+            "created_at_ms",
+            "ts",
+            "EpochSecs",
+            "order_status",
+            "nonce",
+            "TimeUTC",
+        ] {
             assert!(objection(name).is_some(), "{name}");
         }
-        for name in ["format", "candidate", "state_id", "token", "session", "UserId", "0", "_", "s"]
-        {
+        for name in [
+            "format",
+            "candidate",
+            "state_id",
+            "token",
+            "session",
+            "UserId",
+            "0",
+            "_",
+            "s",
+        ] {
             assert_eq!(objection(name), None, "{name}");
         }
     }
@@ -86,7 +113,10 @@ mod tests {
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/compile-errors.md");
         let manual = std::fs::read_to_string(path).unwrap();
         for list in [TIME, STATE, CHANCE, UNITS] {
-            assert!(manual.contains(&format!("| `{}` |", list.join("`, `"))), "{list:?}");
+            assert!(
+                manual.contains(&format!("| `{}` |", list.join("`, `"))),
+                "{list:?}"
+            );
         }
     }
 }

@@ -54,9 +54,9 @@ pub(crate) fn flatten(tokens: &[Token]) -> Vec<Token> {
         match token {
             Token::Open => push_literal(&mut flat, '{'),
             Token::Close => push_literal(&mut flat, '}'),
-            Token::Literal(text) => {
-                text.chars().for_each(|character| push_literal(&mut flat, character))
-            }
+            Token::Literal(text) => text
+                .chars()
+                .for_each(|character| push_literal(&mut flat, character)),
             Token::Placeholder(_) => flat.push(token.clone()),
         }
     }
@@ -82,7 +82,9 @@ pub(crate) fn placeholder_mistake(tokens: &[Token], may_repeat: Option<&str>) ->
     }
     let mut seen = std::collections::HashSet::new();
     let name = placeholders(tokens).find(|&name| Some(name) != may_repeat && !seen.insert(name))?;
-    Some(format!("`<{name}>` appears twice; only the hash tag's field may repeat, so remove one"))
+    Some(format!(
+        "`<{name}>` appears twice; only the hash tag's field may repeat, so remove one"
+    ))
 }
 
 pub(crate) fn placeholders(tokens: &[Token]) -> impl Iterator<Item = &str> {

@@ -27,8 +27,9 @@ pub(crate) struct ValueType {
     pub(crate) name: String,
 }
 
-const INTEGERS: [&str; 12] =
-    ["u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize"];
+const INTEGERS: [&str; 12] = [
+    "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
+];
 
 impl ValueType {
     /// `owner` is the type that the field or parameter is declared in.
@@ -55,7 +56,12 @@ impl ValueType {
             TokenTree::Ident(ident) if ident == "Self" => Some(owner.to_token_stream()),
             _ => None,
         });
-        Self { class, tokens, references, name }
+        Self {
+            class,
+            tokens,
+            references,
+            name,
+        }
     }
 
     /// As `new`, for a schema, whose checks need one concrete type.
@@ -144,10 +150,14 @@ pub(crate) fn peel(mut ty: &Type) -> (&Type, usize) {
 
 /// The name and last type argument of a path that could be the standard library's.
 fn standard_name(ty: &Type) -> Option<(String, Option<&Type>)> {
-    let (Type::Path(ty), 0) = peel(ty) else { return None };
+    let (Type::Path(ty), 0) = peel(ty) else {
+        return None;
+    };
     let (first, last) = (ty.path.segments.first()?, ty.path.segments.last()?);
     let is_standard = ty.path.segments.len() == 1
-        || ["std", "core", "alloc"].iter().any(|root| first.ident == root);
+        || ["std", "core", "alloc"]
+            .iter()
+            .any(|root| first.ident == root);
     let argument = match &last.arguments {
         PathArguments::AngleBracketed(list) => match list.args.last()? {
             GenericArgument::Type(argument) => Some(argument),

@@ -33,7 +33,10 @@ pub fn by_slot(keys: impl IntoIterator<Item: Into<Key>>) -> Vec<Batch> {
         batches[index].0.push(key);
         batches[index].1.push(position);
     }
-    let batch = |(keys, positions)| Batch { keys: SameSlot(Keys::Many(keys)), positions };
+    let batch = |(keys, positions)| Batch {
+        keys: SameSlot(Keys::Many(keys)),
+        positions,
+    };
     batches.into_iter().map(batch).collect()
 }
 

@@ -10,7 +10,10 @@ use crate::writer::Sink;
 pub struct Buffer {
     inline: InlineStr,
     /// If it is there, it has all of the text.
-    #[expect(clippy::box_collection, reason = "one word instead of three in every key")]
+    #[expect(
+        clippy::box_collection,
+        reason = "one word instead of three in every key"
+    )]
     spilled: Option<Box<String>>,
 }
 
@@ -19,7 +22,10 @@ impl Buffer {
 
     #[inline(always)]
     pub(crate) const fn from_inline(inline: InlineStr) -> Self {
-        Self { inline, spilled: None }
+        Self {
+            inline,
+            spilled: None,
+        }
     }
 
     /// For values whose `Display` cannot fail.
@@ -36,7 +42,9 @@ impl Buffer {
 
     #[inline(always)]
     pub(crate) fn as_str(&self) -> &str {
-        self.spilled.as_ref().map_or(self.inline.as_str(), |text| text)
+        self.spilled
+            .as_ref()
+            .map_or(self.inline.as_str(), |text| text)
     }
 
     #[cold]
@@ -82,7 +90,9 @@ impl Sink for Buffer {
     #[inline(always)]
     fn push_buffer(&mut self, buffer: &Self) {
         if !(self.spilled.is_none()
-            && buffer.inline().is_some_and(|text| self.inline.push_inline(text)))
+            && buffer
+                .inline()
+                .is_some_and(|text| self.inline.push_inline(text)))
         {
             self.push_str(buffer.as_str());
         }

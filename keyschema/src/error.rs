@@ -108,7 +108,11 @@ impl Error {
         placeholder: &'static str,
         refusal: Refusal,
     ) -> Self {
-        Self(Box::new(Repr::Value { template, placeholder, refusal }))
+        Self(Box::new(Repr::Value {
+            template,
+            placeholder,
+            refusal,
+        }))
     }
 
     #[cold]
@@ -122,7 +126,9 @@ impl Error {
     #[cold]
     pub(crate) fn cross_slot(tag: Option<(&'static str, u16)>, keys: &[Key]) -> Self {
         let keys = keys.iter().map(|key| (key.template(), key.slot()));
-        Self(Box::new(Repr::CrossSlot(tag.into_iter().chain(keys).collect())))
+        Self(Box::new(Repr::CrossSlot(
+            tag.into_iter().chain(keys).collect(),
+        )))
     }
 
     #[cfg(feature = "catalog")]
@@ -142,8 +148,15 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.0 {
-            Repr::Value { template, placeholder, refusal } => {
-                write!(f, "cannot build `{template}`: the value of `{placeholder}` {refusal}")
+            Repr::Value {
+                template,
+                placeholder,
+                refusal,
+            } => {
+                write!(
+                    f,
+                    "cannot build `{template}`: the value of `{placeholder}` {refusal}"
+                )
             }
             Repr::CrossSlot(keys) => {
                 f.write_str("the keys do not share a hash tag")?;
@@ -159,7 +172,11 @@ impl fmt::Display for Error {
             Repr::NoKeys => f.write_str("there are no keys, and an empty list has no slot"),
             #[cfg(feature = "catalog")]
             Repr::Collisions(pairs) => {
-                write!(f, "keys collide, so one would overwrite the other: {}", pairs.join("; "))
+                write!(
+                    f,
+                    "keys collide, so one would overwrite the other: {}",
+                    pairs.join("; ")
+                )
             }
             Repr::Prefix(reason) => write!(f, "the key prefix {reason}"),
         }

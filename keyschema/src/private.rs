@@ -36,7 +36,11 @@ pub fn old_names(
     mut old: Vec<Key>,
 ) -> OldNames {
     old.retain(|name| layout.read(name.as_bytes()).is_none());
-    OldNames { current, old, redis_type }
+    OldNames {
+        current,
+        old,
+        redis_type,
+    }
 }
 
 /// Reports a refused tag under the template of the key that was asked for.

@@ -17,7 +17,10 @@ pub struct Tag {
 
 impl Tag {
     /// What the handle of untagged keys holds.
-    pub const NONE: Self = Self { text: Buffer::EMPTY, slot: 0 };
+    pub const NONE: Self = Self {
+        text: Buffer::EMPTY,
+        slot: 0,
+    };
 
     /// A tag that holds no text. `parts` include the braces.
     #[inline(always)]
@@ -37,9 +40,11 @@ impl Tag {
         let mut notes = Notes::new();
         let (text, slot) = render(&parts, Hashed::BetweenBraces, Some(&mut notes));
         let refused = match notes.refused {
-            None if notes.values > 1 => {
-                verify::tag(layout, between_braces(text.clone().as_str()), &notes.lengths)
-            }
+            None if notes.values > 1 => verify::tag(
+                layout,
+                between_braces(text.clone().as_str()),
+                &notes.lengths,
+            ),
             refused => refused,
         };
         match refused {
@@ -101,15 +106,27 @@ impl Tag {
         parts: &impl Parts,
         notes: Option<&mut Notes>,
     ) -> Key {
-        let (text, slot) = render(parts, if TAGGED { Hashed::Nothing } else { Hashed::All }, notes);
-        Key { text, entry, slot: if TAGGED { self.slot } else { slot } }
+        let (text, slot) = render(
+            parts,
+            if TAGGED { Hashed::Nothing } else { Hashed::All },
+            notes,
+        );
+        Key {
+            text,
+            entry,
+            slot: if TAGGED { self.slot } else { slot },
+        }
     }
 
     #[inline(always)]
     fn sections<'k>(&'k self, layout: &Layout, key: &'k str, notes: &Notes) -> Sections<'k> {
         let start = layout.prefix().len();
         if notes.tag.is_empty() {
-            return Sections { before: "", tag_value: "", after: &key[start..] };
+            return Sections {
+                before: "",
+                tag_value: "",
+                after: &key[start..],
+            };
         }
         Sections {
             before: &key[start..notes.tag.start],
@@ -125,7 +142,9 @@ impl Tag {
     /// The ID, without the tag's braces and literal text.
     #[inline]
     pub fn value(&self, layout: &Layout) -> &str {
-        layout.tag_value(between_braces(self.text.as_str())).unwrap_or_default()
+        layout
+            .tag_value(between_braces(self.text.as_str()))
+            .unwrap_or_default()
     }
 
     /// `Debug` for a handle.
@@ -147,7 +166,11 @@ impl Parts for &Tag {
 /// An earlier name. It is what older code would have built, so nothing in it is refused.
 pub fn earlier_name(entry: &'static Entry, parts: impl Parts) -> Key {
     let (text, _) = render(&parts, Hashed::Nothing, None);
-    Key { slot: crate::slot(text.as_str()), text, entry }
+    Key {
+        slot: crate::slot(text.as_str()),
+        text,
+        entry,
+    }
 }
 
 #[inline]

@@ -48,12 +48,21 @@ fn blame(entry: &Entry, rival: &Entry) -> usize {
     }
     let ends_differently =
         matches!(rival.after.last(), end @ Some(Piece::Literal(_)) if end != entry.after.last());
-    if ends_differently { texts.last() } else { texts.first() }.copied().unwrap_or(0)
+    if ends_differently {
+        texts.last()
+    } else {
+        texts.first()
+    }
+    .copied()
+    .unwrap_or(0)
 }
 
 /// The first value that reads back at another length than it was written.
 fn misread(written: &Lengths, read: &Lengths) -> Option<Refused> {
-    let value = written.iter().zip(read).position(|(written, read)| written != read)?;
+    let value = written
+        .iter()
+        .zip(read)
+        .position(|(written, read)| written != read)?;
     Some((value, Refusal::RunsOn))
 }
 

@@ -82,7 +82,12 @@ pub(crate) struct Notes {
 impl Notes {
     #[inline(always)]
     pub(crate) fn new() -> Self {
-        Self { tag: 0..0, lengths: [0; MAX_VALUES], values: 0, refused: None }
+        Self {
+            tag: 0..0,
+            lengths: [0; MAX_VALUES],
+            values: 0,
+            refused: None,
+        }
     }
 }
 
@@ -115,7 +120,9 @@ fn render_portably(
 ) -> u16 {
     parts.write(&mut Writer::new(text, notes));
     let bytes = text.as_str().as_bytes();
-    hashed.range(bytes.len()).map_or(0, |range| checksum(&bytes[range]) % SLOT_COUNT)
+    hashed
+        .range(bytes.len())
+        .map_or(0, |range| checksum(&bytes[range]) % SLOT_COUNT)
 }
 
 /// What a value writes itself to. Everything is inlined, so that on the vector path it is all

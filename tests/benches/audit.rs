@@ -31,8 +31,14 @@ fn mixed(rng: &mut fastrand::Rng) -> String {
     match rng.u8(..20) {
         0 => format!("legacy:{id}:session"),
         1..6 => format!("user:{{{id}}}:feed:{}", rng.u8(..)),
-        6..12 => format!("user:{{{id}}}:{}", rng.choice(["cart", "profile", "unread"]).unwrap()),
-        _ => format!("product:{{sku:{id}}}:{}", rng.choice(["price", "stock"]).unwrap()),
+        6..12 => format!(
+            "user:{{{id}}}:{}",
+            rng.choice(["cart", "profile", "unread"]).unwrap()
+        ),
+        _ => format!(
+            "product:{{sku:{id}}}:{}",
+            rng.choice(["price", "stock"]).unwrap()
+        ),
     }
 }
 
@@ -58,14 +64,20 @@ fn main() {
     drop(cluster);
 
     let keys = list(scaled(1_000_000), mixed);
-    let pipeline = format!("export LC_ALL=C; sed 's/[0-9][0-9]*/N/g' {} | sort | uniq -c", &*keys);
+    let pipeline = format!(
+        "export LC_ALL=C; sed 's/[0-9][0-9]*/N/g' {} | sort | uniq -c",
+        &*keys
+    );
     let [ours, theirs] = medians(
         5,
         || timed(&mut audit("--keys", &keys)),
         || timed(Command::new("sh").args(["-c", &pipeline])),
     );
     row(
-        &format!("a list of {} keys, beside `sed`, `sort`, `uniq -c`", scaled(1_000_000)),
+        &format!(
+            "a list of {} keys, beside `sed`, `sort`, `uniq -c`",
+            scaled(1_000_000)
+        ),
         3.0,
         "s",
         ours.as_secs_f64(),
@@ -73,7 +85,11 @@ fn main() {
     );
 
     let own_shape = |rng: &mut fastrand::Rng| {
-        format!("{}:{{{}}}", (0..12).map(|_| rng.lowercase()).collect::<String>(), rng.u64(..))
+        format!(
+            "{}:{{{}}}",
+            (0..12).map(|_| rng.lowercase()).collect::<String>(),
+            rng.u64(..)
+        )
     };
     println!("\n| peak memory | 1 million keys | 10 million keys |\n|---|---|---|");
     for (name, key) in [

@@ -27,7 +27,10 @@ impl User {
 
     fn of_keyschema(features: &[&str], source: &str) -> Self {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../keyschema");
-        Self::new(&format!("keyschema = {{ path = {path:?}, features = {features:?} }}"), source)
+        Self::new(
+            &format!("keyschema = {{ path = {path:?}, features = {features:?} }}"),
+            source,
+        )
     }
 
     fn write(&self, source: &str) {
@@ -80,7 +83,12 @@ fn schemas(structs: usize, keys: usize, id: &str) -> String {
 
 fn serde_structs(structs: usize) -> String {
     let fields: String = (0..10)
-        .map(|field| format!("k{field}: {},", if field % 3 == 0 { "String" } else { "u64" }))
+        .map(|field| {
+            format!(
+                "k{field}: {},",
+                if field % 3 == 0 { "String" } else { "u64" }
+            )
+        })
         .collect();
     (0..structs)
         .map(|of| {
@@ -124,9 +132,15 @@ fn main() {
         medians(5, || ours.clean_build(), || thiserror.clean_build()),
     );
 
-    let (count, serde) =
-        (scaled(200), User::new("serde = { version = \"1\", features = [\"derive\"] }", ""));
-    for (id, name) in [("u64", "an integer"), ("String", "a text"), ("Id", "a newtype")] {
+    let (count, serde) = (
+        scaled(200),
+        User::new("serde = { version = \"1\", features = [\"derive\"] }", ""),
+    );
+    for (id, name) in [
+        ("u64", "an integer"),
+        ("String", "a text"),
+        ("Id", "a newtype"),
+    ] {
         let times = medians(
             3,
             || ours.check(&program(schemas(count, 10, id))),

@@ -73,10 +73,19 @@ fn scripts(
     let script = redis::Script::new(Order::keys(1).bump(1).source());
     let by_hand = |id: &u64| {
         let mut call = script.key(format!("order:{{{id}}}:meta"));
-        let _: (Option<String>, i64) =
-            call.key(format!("order:{{{id}}}:counter")).arg(1).invoke(theirs).unwrap();
+        let _: (Option<String>, i64) = call
+            .key(format!("order:{{{id}}}:counter"))
+            .arg(1)
+            .invoke(theirs)
+            .unwrap();
     };
-    compare(name, 1.0, ids, |id| drop(Order::keys(id).bump(1).invoke(ours).unwrap()), by_hand);
+    compare(
+        name,
+        1.0,
+        ids,
+        |id| drop(Order::keys(id).bump(1).invoke(ours).unwrap()),
+        by_hand,
+    );
 }
 
 fn main() {

@@ -29,8 +29,11 @@ struct Lot {
 }
 
 fn main() {
-    let (integers, uuids, texts) =
-        (inputs(bench::integer), inputs(bench::uuid), inputs(bench::text));
+    let (integers, uuids, texts) = (
+        inputs(bench::integer),
+        inputs(bench::uuid),
+        inputs(bench::text),
+    );
     slots(&integers, &uuids, &texts);
     building(&integers, &uuids, &texts);
     reading();
@@ -38,10 +41,34 @@ fn main() {
 
 fn slots(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
     let kinds: [(&str, Vec<String>); 4] = [
-        ("integer", integers.iter().map(|id| format!("user:{{{id}}}:cart")).collect()),
-        ("UUID", uuids.iter().map(|id| format!("session:{{{id}}}:data")).collect()),
-        ("text", texts.iter().map(|sku| format!("product:{{sku:{sku}}}:price")).collect()),
-        ("untagged", texts.iter().map(|path| format!("cache:page:{path}")).collect()),
+        (
+            "integer",
+            integers
+                .iter()
+                .map(|id| format!("user:{{{id}}}:cart"))
+                .collect(),
+        ),
+        (
+            "UUID",
+            uuids
+                .iter()
+                .map(|id| format!("session:{{{id}}}:data"))
+                .collect(),
+        ),
+        (
+            "text",
+            texts
+                .iter()
+                .map(|sku| format!("product:{{sku:{sku}}}:price"))
+                .collect(),
+        ),
+        (
+            "untagged",
+            texts
+                .iter()
+                .map(|path| format!("cache:page:{path}"))
+                .collect(),
+        ),
     ];
     heading("`slot(key)`", "`Slot::for_key`");
     let ratios = kinds.map(|(name, keys)| {
@@ -54,7 +81,10 @@ fn slots(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
         )
     });
     let mean = ratios.iter().product::<f64>().powf(0.25);
-    println!("| geometric mean | | | {mean:.2}x | {} |", bench::verdict(mean, 4.0));
+    println!(
+        "| geometric mean | | | {mean:.2}x | {} |",
+        bench::verdict(mean, 4.0)
+    );
 }
 
 #[inline(always)]
@@ -128,7 +158,10 @@ fn building(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
         |id| use_key(&Lot::keys(id).lot()),
         |id| by_hand!("lot:{{{id}}}"),
     );
-    let products: Vec<_> = texts.iter().map(|sku| Product { sku: sku.clone() }).collect();
+    let products: Vec<_> = texts
+        .iter()
+        .map(|sku| Product { sku: sku.clone() })
+        .collect();
     compare(
         "text, from the struct",
         3.0,
@@ -151,14 +184,26 @@ fn building(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
         5.0,
         integers,
         |id| use_group(&User::keys(id).home()),
-        |id| by_hand!("user:{{{id}}}:profile", "user:{{{id}}}:cart", "user:{{{id}}}:unread"),
+        |id| {
+            by_hand!(
+                "user:{{{id}}}:profile",
+                "user:{{{id}}}:cart",
+                "user:{{{id}}}:unread"
+            )
+        },
     );
     compare(
         "UUID",
         5.0,
         uuids,
         |id| use_group(&Session::keys(id).all()),
-        |id| by_hand!("session:{{{id}}}:data", "session:{{{id}}}:cart", "session:{{{id}}}:seen"),
+        |id| {
+            by_hand!(
+                "session:{{{id}}}:data",
+                "session:{{{id}}}:cart",
+                "session:{{{id}}}:seen"
+            )
+        },
     );
     compare(
         "text",
@@ -191,7 +236,9 @@ fn reading() {
             6 => queue.processed(),
             7 => queue.processed_on(date),
             8 => queue.task(text).unwrap(),
-            9 => queue.unique(format!("email:{text}"), rng.u128(..).to_be_bytes()).unwrap(),
+            9 => queue
+                .unique(format!("email:{text}"), rng.u128(..).to_be_bytes())
+                .unwrap(),
             10 => queue.group(text).unwrap(),
             11 => queue.aggregation(text, bench::uuid(rng)).unwrap(),
             index => fixed[index].clone(),
@@ -225,7 +272,11 @@ fn reading() {
         |key| _ = black_box::<ParsedAsynqKey>(Asynq::parse_key(key).unwrap()),
         |key| {
             let index = set.matches(key).iter().next().unwrap();
-            black_box(regexes[index].captures_read(&mut locations[index], key).unwrap());
+            black_box(
+                regexes[index]
+                    .captures_read(&mut locations[index], key)
+                    .unwrap(),
+            );
         },
     );
 

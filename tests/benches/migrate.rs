@@ -9,7 +9,10 @@ use keyschema_tests::{Cluster, fill, tool};
 use redis::{Cmd, TypedCommands as _};
 
 fn reset(cluster: &Cluster, count: usize, value_bytes: usize) {
-    cluster.primaries.iter().for_each(|primary| primary.run("FLUSHALL"));
+    cluster
+        .primaries
+        .iter()
+        .for_each(|primary| primary.run("FLUSHALL"));
     let mut rng = bench::rng();
     let set = |_| {
         Cmd::set_ex(
@@ -22,19 +25,34 @@ fn reset(cluster: &Cluster, count: usize, value_bytes: usize) {
 }
 
 fn migrate(cluster: &Cluster) -> Command {
-    tool::command(&["migrate", "--apply", "--schema", "golden/shop.json", "--url", &cluster.url()])
+    tool::command(&[
+        "migrate",
+        "--apply",
+        "--schema",
+        "golden/shop.json",
+        "--url",
+        &cluster.url(),
+    ])
 }
 
 /// It is given the list of keys, and waits for no replica.
 fn one_at_a_time(cluster: &Cluster) -> Duration {
-    let keys: Vec<String> =
-        cluster.primaries.iter().flat_map(|primary| primary.run::<Vec<String>>("KEYS *")).collect();
+    let keys: Vec<String> = cluster
+        .primaries
+        .iter()
+        .flat_map(|primary| primary.run::<Vec<String>>("KEYS *"))
+        .collect();
     let mut connection = cluster.connect();
     time(|| {
         for old in &keys {
             let dump: Vec<u8> = redis::cmd("DUMP").arg(old).query(&mut connection).unwrap();
-            let expiry: i64 = redis::cmd("PEXPIRETIME").arg(old).query(&mut connection).unwrap();
-            let new = Product::keys(old.split(':').nth(1).unwrap()).unwrap().price();
+            let expiry: i64 = redis::cmd("PEXPIRETIME")
+                .arg(old)
+                .query(&mut connection)
+                .unwrap();
+            let new = Product::keys(old.split(':').nth(1).unwrap())
+                .unwrap()
+                .price();
             redis::cmd("RESTORE")
                 .arg((new, expiry.max(0), dump, "ABSTTL"))
                 .exec(&mut connection)

@@ -5,8 +5,10 @@ use std::time::{Duration, Instant};
 
 /// A setting of the benchmarks, from the environment.
 fn setting(name: &str, default: u64) -> u64 {
-    env::var(name)
-        .map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+    env::var(name).map_or(default, |text| {
+        text.parse()
+            .unwrap_or_else(|_| panic!("{name} must be a number"))
+    })
 }
 
 /// A generator seeded from `BENCH_SEED`.
@@ -108,7 +110,9 @@ pub fn time(work: impl FnOnce()) -> Duration {
 pub fn peak_megabytes(command: &std::process::Command) -> u64 {
     let mut time = std::process::Command::new("time");
     let run = crate::tool::finish(
-        time.args(["--format", "%M"]).arg(command.get_program()).args(command.get_args()),
+        time.args(["--format", "%M"])
+            .arg(command.get_program())
+            .args(command.get_args()),
         b"",
     );
     assert!(run.status < 2, "{run:?}");

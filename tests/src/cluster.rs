@@ -32,12 +32,24 @@ impl Cluster {
     pub fn with(replicas: bool, settings: &[&str]) -> Self {
         // An idle replica must hear from its primary soon, or it is not listed and cannot take over.
         let settings = [
-            &["--repl-ping-replica-period", "1", "--cluster-allow-replica-migration", "no"],
+            &[
+                "--repl-ping-replica-period",
+                "1",
+                "--cluster-allow-replica-migration",
+                "no",
+            ],
             settings,
         ]
         .concat();
-        let nodes = |count| (0..count).map(|_| Server::cluster_node(&settings)).collect();
-        let cluster = Self { primaries: nodes(3), replicas: nodes(if replicas { 3 } else { 0 }) };
+        let nodes = |count| {
+            (0..count)
+                .map(|_| Server::cluster_node(&settings))
+                .collect()
+        };
+        let cluster = Self {
+            primaries: nodes(3),
+            replicas: nodes(if replicas { 3 } else { 0 }),
+        };
         for (index, primary) in cluster.primaries.iter().enumerate() {
             let [first, end] = [index, index + 1].map(|third| third * usize::from(SLOT_COUNT) / 3);
             primary.run::<()>(&format!("CLUSTER ADDSLOTSRANGE {first} {}", end - 1));
@@ -46,11 +58,16 @@ impl Cluster {
             node.run::<()>(&format!("CLUSTER SET-CONFIG-EPOCH {}", index + 1));
         }
         for (index, node) in cluster.nodes().enumerate() {
-            cluster.nodes().take(index).for_each(|other| node.meet(other));
+            cluster
+                .nodes()
+                .take(index)
+                .for_each(|other| node.meet(other));
         }
         let ids: Vec<String> = cluster.nodes().map(Server::id).collect();
         wait_for("the nodes to meet", || {
-            cluster.views().all(|view| ids.iter().all(|id| view.contains(id)))
+            cluster
+                .views()
+                .all(|view| ids.iter().all(|id| view.contains(id)))
         });
         for (replica, id) in cluster.replicas.iter().zip(&ids) {
             replica.run::<()>(&format!("CLUSTER REPLICATE {id}"));
@@ -74,7 +91,9 @@ impl Cluster {
         let id = newcomer.id();
         wait_for("the newcomer", || {
             self.views().all(|view| view.contains(&id))
-                && newcomer.run::<String>("CLUSTER INFO").contains("cluster_state:ok")
+                && newcomer
+                    .run::<String>("CLUSTER INFO")
+                    .contains("cluster_state:ok")
         });
     }
 
@@ -89,7 +108,10 @@ impl Cluster {
 
     fn wait_until_ok(&self) {
         wait_for("the cluster to be up", || {
-            self.nodes().all(|node| node.run::<String>("CLUSTER INFO").contains("cluster_state:ok"))
+            self.nodes().all(|node| {
+                node.run::<String>("CLUSTER INFO")
+                    .contains("cluster_state:ok")
+            })
         });
     }
 
@@ -101,7 +123,11 @@ impl Cluster {
                 .map(|line| line.split(' ').collect::<Vec<_>>())
                 .filter(|fields| fields.len() > 8);
             primaries
-                .map(|fields| [&fields[..1], &fields[6..7], &fields[8..]].concat().join(" "))
+                .map(|fields| {
+                    [&fields[..1], &fields[6..7], &fields[8..]]
+                        .concat()
+                        .join(" ")
+                })
                 .collect::<BTreeSet<_>>()
         };
         wait_for("the nodes to agree", || {
@@ -134,7 +160,12 @@ impl Cluster {
         let mut owners = vec![usize::MAX; SLOT_COUNT.into()];
         for (index, primary) in self.primaries.iter().enumerate() {
             let view: String = primary.run("CLUSTER NODES");
-            let own = view.lines().find(|line| line.contains("myself")).unwrap().split(' ').skip(8);
+            let own = view
+                .lines()
+                .find(|line| line.contains("myself"))
+                .unwrap()
+                .split(' ')
+                .skip(8);
             for range in own.filter(|range| !range.starts_with('[')) {
                 let (first, last) = range.split_once('-').unwrap_or((range, range));
                 owners[first.parse::<usize>().unwrap()..=last.parse().unwrap()].fill(index);
@@ -164,18 +195,37 @@ impl Cluster {
         let (to, other) = ((from + 1) % 3, (from + 2) % 3);
         for slot in slots {
             let set_slot = |state: &str, node: usize| {
-                redis::cmd("CLUSTER").arg(("SETSLOT", slot, state, &ids[node])).take()
+                redis::cmd("CLUSTER")
+                    .arg(("SETSLOT", slot, state, &ids[node]))
+                    .take()
             };
-            set_slot("IMPORTING", from).exec(&mut connections[to]).unwrap();
-            set_slot("MIGRATING", to).exec(&mut connections[from]).unwrap();
+            set_slot("IMPORTING", from)
+                .exec(&mut connections[to])
+                .unwrap();
+            set_slot("MIGRATING", to)
+                .exec(&mut connections[from])
+                .unwrap();
             loop {
-                let list = redis::cmd("CLUSTER").arg(("GETKEYSINSLOT", slot, at_once)).take();
+                let list = redis::cmd("CLUSTER")
+                    .arg(("GETKEYSINSLOT", slot, at_once))
+                    .take();
                 let keys: Vec<Vec<u8>> = list.query(&mut connections[from]).unwrap();
                 if keys.is_empty() {
                     break;
                 }
-                let target = ("127.0.0.1", self.primaries[to].port(), "", 0, 10_000, "KEYS");
-                redis::cmd("MIGRATE").arg(target).arg(keys).exec(&mut connections[from]).unwrap();
+                let target = (
+                    "127.0.0.1",
+                    self.primaries[to].port(),
+                    "",
+                    0,
+                    10_000,
+                    "KEYS",
+                );
+                redis::cmd("MIGRATE")
+                    .arg(target)
+                    .arg(keys)
+                    .exec(&mut connections[from])
+                    .unwrap();
                 thread::sleep(Duration::from_millis(2));
             }
             for node in [to, from, other] {
@@ -197,7 +247,8 @@ impl Cluster {
         let id = promoted.id();
         wait_for("the takeover", || {
             self.views().all(|view| {
-                view.lines().any(|line| line.starts_with(&id) && line.contains("master"))
+                view.lines()
+                    .any(|line| line.starts_with(&id) && line.contains("master"))
             })
         });
         self.wait_until_ok();
@@ -216,8 +267,10 @@ impl Cluster {
     fn total(&self, section: &str, name: &str, field: &str) -> u64 {
         let of = |primary: &Server| {
             let line = primary.info(section, name);
-            let fields: HashMap<_, _> =
-                line.split(',').filter_map(|pair| pair.split_once('=')).collect();
+            let fields: HashMap<_, _> = line
+                .split(',')
+                .filter_map(|pair| pair.split_once('='))
+                .collect();
             fields.get(field).map_or(0, |count| count.parse().unwrap())
         };
         self.primaries.iter().map(of).sum()

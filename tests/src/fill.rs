@@ -7,8 +7,11 @@ use crate::Cluster;
 /// Sends each command straight to the primary of its first argument, pipelined.
 pub fn load(cluster: &Cluster, commands: impl IntoIterator<Item = Cmd>) {
     let owners = cluster.owners();
-    let mut primaries: Vec<(Connection, redis::Pipeline)> =
-        cluster.primaries.iter().map(|primary| (primary.connect(), redis::pipe())).collect();
+    let mut primaries: Vec<(Connection, redis::Pipeline)> = cluster
+        .primaries
+        .iter()
+        .map(|primary| (primary.connect(), redis::pipe()))
+        .collect();
     let flush = |(connection, pipeline): &mut (Connection, redis::Pipeline)| {
         if !pipeline.is_empty() {
             pipeline.exec(connection).unwrap();
@@ -31,8 +34,10 @@ pub fn load(cluster: &Cluster, commands: impl IntoIterator<Item = Cmd>) {
 pub fn good_keys(count: usize, rng: &mut fastrand::Rng) -> impl Iterator<Item = Cmd> {
     let entities = std::iter::repeat_with(|| (rng.u64(1_000_000..), format!("{:x}", rng.u64(..))));
     let commands = entities.flat_map(|(id, sku)| {
-        let (user, product) =
-            (crate::layouts::User::keys(id), crate::layouts::Product::keys(sku).unwrap());
+        let (user, product) = (
+            crate::layouts::User::keys(id),
+            crate::layouts::Product::keys(sku).unwrap(),
+        );
         [
             Cmd::set(user.profile(), "name"),
             Cmd::set_ex(user.cart(), "3 items", 86_400),

@@ -44,9 +44,28 @@ impl Server {
         let [port, bus_port] = free_ports();
         let watchdog = Command::new("sh")
             .args(["-c", WATCHDOG, "sh", &program()])
-            .args(["--bind", "127.0.0.1", "--save", "", "--logfile", "log", "--pidfile", "pid"])
-            .args(["--port", &port.to_string(), "--cluster-port", &bus_port.to_string()])
-            .args(["--enable-debug-command", "local", "--repl-diskless-sync-delay", "0"])
+            .args([
+                "--bind",
+                "127.0.0.1",
+                "--save",
+                "",
+                "--logfile",
+                "log",
+                "--pidfile",
+                "pid",
+            ])
+            .args([
+                "--port",
+                &port.to_string(),
+                "--cluster-port",
+                &bus_port.to_string(),
+            ])
+            .args([
+                "--enable-debug-command",
+                "local",
+                "--repl-diskless-sync-delay",
+                "0",
+            ])
             .args(settings)
             .current_dir(&directory)
             .stdin(Stdio::piped())
@@ -54,7 +73,12 @@ impl Server {
             .stderr(fs::File::create(directory.path().join("stderr")).unwrap())
             .spawn()
             .unwrap();
-        Self { watchdog, port, bus_port, directory }
+        Self {
+            watchdog,
+            port,
+            bus_port,
+            directory,
+        }
     }
 
     /// Goes by the log, since whatever answers on the port might be someone else's.
@@ -80,7 +104,10 @@ impl Server {
     }
 
     pub(crate) fn meet(&self, other: &Self) {
-        self.run::<()>(&format!("CLUSTER MEET 127.0.0.1 {} {}", other.port, other.bus_port));
+        self.run::<()>(&format!(
+            "CLUSTER MEET 127.0.0.1 {} {}",
+            other.port, other.bus_port
+        ));
     }
 
     /// Its name in the cluster.
@@ -90,7 +117,9 @@ impl Server {
 
     /// One field of INFO, or nothing.
     pub fn info(&self, section: &str, field: &str) -> String {
-        self.run::<redis::InfoDict>(&format!("INFO {section}")).get(field).unwrap_or_default()
+        self.run::<redis::InfoDict>(&format!("INFO {section}"))
+            .get(field)
+            .unwrap_or_default()
     }
 
     /// Its `redis://` address.
@@ -100,7 +129,10 @@ impl Server {
 
     /// A connection to this server alone.
     pub fn connect(&self) -> Connection {
-        redis::Client::open(self.url()).unwrap().get_connection().unwrap()
+        redis::Client::open(self.url())
+            .unwrap()
+            .get_connection()
+            .unwrap()
     }
 
     /// Runs a command whose arguments are separated by spaces.
@@ -144,7 +176,10 @@ fn program() -> String {
     env::var("KEYSCHEMA_SERVER")
         .ok()
         .or_else(|| {
-            ["redis-server", "valkey-server"].into_iter().find(is_installed).map(String::from)
+            ["redis-server", "valkey-server"]
+                .into_iter()
+                .find(is_installed)
+                .map(String::from)
         })
         .expect("no redis-server or valkey-server on PATH; `tests/run` installs one")
 }

@@ -10,8 +10,10 @@ use tempfile::NamedTempFile;
 
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
     let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/../keyschema/Cargo.toml");
-    let build =
-        escargot::CargoBuild::new().manifest_path(manifest).bin("keyschema").features("cli");
+    let build = escargot::CargoBuild::new()
+        .manifest_path(manifest)
+        .bin("keyschema")
+        .features("cli");
     build.current_release().run().unwrap().path().to_owned()
 });
 
@@ -29,7 +31,10 @@ pub struct Run {
 /// The tool with its arguments, built first if need be.
 pub fn command(args: &[impl AsRef<OsStr>]) -> Command {
     let mut command = Command::new(&*PROGRAM);
-    command.args(args).env_remove("CLICOLOR_FORCE").env_remove("KEYSCHEMA_PASSWORD");
+    command
+        .args(args)
+        .env_remove("CLICOLOR_FORCE")
+        .env_remove("KEYSCHEMA_PASSWORD");
     command
 }
 
@@ -50,7 +55,11 @@ pub fn finish(command: &mut Command, input: &[u8]) -> Run {
     let _ = child.stdin.take().unwrap().write_all(input);
     let output = child.wait_with_output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Run { status: output.status.code().unwrap(), out, err }
+    Run {
+        status: output.status.code().unwrap(),
+        out,
+        err,
+    }
 }
 
 impl Run {

@@ -39,14 +39,25 @@ fn allocations<T>(build: impl FnOnce() -> T) -> usize {
 fn keys_up_to_80_bytes_allocate_nothing() {
     let text = "x".repeat(100);
     assert_eq!(
-        allocations(|| (User::keys(u64::MAX).feed(u32::MAX), User::keys(1).home().clone())),
+        allocations(|| (
+            User::keys(u64::MAX).feed(u32::MAX),
+            User::keys(1).home().clone()
+        )),
         0
     );
     for len in 1..=80 - "product:{sku:}:price".len() {
-        assert_eq!(allocations(|| Product::keys(&text[..len]).unwrap().page()), 0, "{len}");
+        assert_eq!(
+            allocations(|| Product::keys(&text[..len]).unwrap().page()),
+            0,
+            "{len}"
+        );
     }
     for len in 1..=80 - "bull:{q}:".len() {
-        assert_eq!(allocations(|| Bull::keys("q").unwrap().job(&text[..len]).unwrap()), 0, "{len}");
+        assert_eq!(
+            allocations(|| Bull::keys("q").unwrap().job(&text[..len]).unwrap()),
+            0,
+            "{len}"
+        );
     }
     for len in 1..=80 - "asynq:{q}:g::".len() - 36 {
         assert_eq!(
@@ -58,6 +69,12 @@ fn keys_up_to_80_bytes_allocate_nothing() {
             "{len}"
         );
     }
-    assert_eq!(allocations(|| RedissonLock::keys().lock(&text[..80]).unwrap()), 0);
-    assert_ne!(allocations(|| RedissonLock::keys().lock(&text[..81]).unwrap()), 0);
+    assert_eq!(
+        allocations(|| RedissonLock::keys().lock(&text[..80]).unwrap()),
+        0
+    );
+    assert_ne!(
+        allocations(|| RedissonLock::keys().lock(&text[..81]).unwrap()),
+        0
+    );
 }

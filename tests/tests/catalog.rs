@@ -81,14 +81,25 @@ fn a_builder_in_python_passes_the_vectors() {
         RedissonLock,
         RedissonWaiters
     ];
-    for (catalog, refusal) in [(shop(), "brace"), (awkward(), "ambiguous"), (real, "collision")] {
-        assert!(catalog.to_json().contains(&format!(r#""refused": "{refusal}""#)));
+    for (catalog, refusal) in [
+        (shop(), "brace"),
+        (awkward(), "ambiguous"),
+        (real, "collision"),
+    ] {
+        assert!(
+            catalog
+                .to_json()
+                .contains(&format!(r#""refused": "{refusal}""#))
+        );
         let python = env::var("KEYSCHEMA_PYTHON").unwrap_or("python3".to_owned());
         let run = tool::finish(
             Command::new(python).args(["../examples/builder.py", &File::new(catalog.to_json())]),
             b"",
         );
-        assert!(run.status == 0 && run.out.ends_with("vectors hold\n"), "{run:?}");
+        assert!(
+            run.status == 0 && run.out.ends_with("vectors hold\n"),
+            "{run:?}"
+        );
     }
 }
 
@@ -110,7 +121,10 @@ fn vectors_agree_with_the_accessors() {
                 (vector["key"].as_str().unwrap(), vector["slot"].clone())
             ),
             Err(error) => {
-                assert_eq!(format!("{:?}", error.kind()).to_lowercase(), vector["refused"])
+                assert_eq!(
+                    format!("{:?}", error.kind()).to_lowercase(),
+                    vector["refused"]
+                )
             }
         }
     }
@@ -122,13 +136,24 @@ fn a_stale_file_fails_with_a_diff_and_a_crlf_one_passes() {
     let directory = tempfile::tempdir().unwrap();
     let stem = directory.path().join("keys.v2");
     let failure = || {
-        *catch_unwind(|| shop().assert_current(&stem)).unwrap_err().downcast::<String>().unwrap()
+        *catch_unwind(|| shop().assert_current(&stem))
+            .unwrap_err()
+            .downcast::<String>()
+            .unwrap()
     };
     assert!(failure().contains("KEYSCHEMA_UPDATE=1"));
 
     let saved = |text: String| format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    fs::write(directory.path().join("keys.v2.md"), saved(shop().to_markdown())).unwrap();
-    fs::write(directory.path().join("keys.v2.json"), saved(shop().to_json())).unwrap();
+    fs::write(
+        directory.path().join("keys.v2.md"),
+        saved(shop().to_markdown()),
+    )
+    .unwrap();
+    fs::write(
+        directory.path().join("keys.v2.json"),
+        saved(shop().to_json()),
+    )
+    .unwrap();
     shop().assert_current(&stem);
 
     fs::write(
@@ -190,7 +215,11 @@ fn the_check_knows_types_labels_and_prefixes() {
 
     assert_eq!(catalog![User, ByUuid, Labelled, Prefixed].check(), Ok(()));
     assert!(
-        catalog![ByText, Labelled].check().unwrap_err().to_string().contains("`user:{u:1}:cart`")
+        catalog![ByText, Labelled]
+            .check()
+            .unwrap_err()
+            .to_string()
+            .contains("`user:{u:1}:cart`")
     );
     assert!(
         catalog![Prefixed, Spelled]

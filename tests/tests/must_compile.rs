@@ -1,8 +1,19 @@
 //! Places where derives tend to break. The crate has no `std` in scope, and forbids what it can.
 
 #![no_std]
-#![forbid(missing_docs, unsafe_code, missing_debug_implementations, unreachable_pub)]
-#![deny(warnings, clippy::pedantic, clippy::nursery, unused_qualifications, rust_2018_idioms)]
+#![forbid(
+    missing_docs,
+    unsafe_code,
+    missing_debug_implementations,
+    unreachable_pub
+)]
+#![deny(
+    warnings,
+    clippy::pedantic,
+    clippy::nursery,
+    unused_qualifications,
+    rust_2018_idioms
+)]
 
 extern crate alloc;
 extern crate keyschema as renamed;
@@ -15,7 +26,12 @@ use keyschema::{KeySchema, StableId};
 /// Public, so that the lints on docs apply.
 pub mod hostile_names {
     #![no_implicit_prelude]
-    #![allow(dead_code, non_camel_case_types, non_snake_case, clippy::missing_const_for_fn)]
+    #![allow(
+        dead_code,
+        non_camel_case_types,
+        non_snake_case,
+        clippy::missing_const_for_fn
+    )]
 
     struct Result;
     struct Option;
@@ -81,7 +97,12 @@ pub mod hostile_names {
 #[test]
 fn raw_and_hostile_names() {
     use hostile_names::{Hostile, Id, Word};
-    let keys = Hostile::keys(Id { r#type: 1, writer: 2, text: "x".into() }).unwrap();
+    let keys = Hostile::keys(Id {
+        r#type: 1,
+        writer: 2,
+        text: "x".into(),
+    })
+    .unwrap();
     assert_eq!(
         keys.r#in(3, 4, 5, 6, Word::r#loop)[..],
         ["{1.2.x}:3:4:5:6:1", "`|{1.2.x}/loop/1/2/3/4"]
@@ -132,11 +153,21 @@ where
 #[test]
 fn tuple_structs_lifetimes_and_generics() {
     assert_eq!(Tuple(1, 2).entry_key(), "tuple:{1}:2");
-    assert_eq!(Tuple::parse_key("tuple:{1}:2"), Some(ParsedTupleKey::Entry { _0: 1, _1: 2 }));
+    assert_eq!(
+        Tuple::parse_key("tuple:{1}:2"),
+        Some(ParsedTupleKey::Entry { _0: 1, _1: 2 })
+    );
     let local = String::from("n");
-    let generic =
-        Generic { name: Name(Cow::Borrowed(&local)), region: &local, count: &3, _payload: ["x"] };
-    assert_eq!(generic.entry_key(Both(4, 5)).unwrap(), "generic:{n}:n:3:4+5");
+    let generic = Generic {
+        name: Name(Cow::Borrowed(&local)),
+        region: &local,
+        count: &3,
+        _payload: ["x"],
+    };
+    assert_eq!(
+        generic.entry_key(Both(4, 5)).unwrap(),
+        "generic:{n}:n:3:4+5"
+    );
 }
 
 #[derive(KeySchema, serde::Serialize, serde::Deserialize)]
@@ -190,5 +221,8 @@ struct Overridden {
 
 #[test]
 fn results_follow_types_and_not_names() {
-    assert_eq!(Overridden::keys(Uuid("x".into())).unwrap().entry(), "{x}.timestamp");
+    assert_eq!(
+        Overridden::keys(Uuid("x".into())).unwrap().entry(),
+        "{x}.timestamp"
+    );
 }

@@ -28,7 +28,9 @@ impl Emitter<'_> {
         for (index, key) in self.schema.keys.iter().enumerate() {
             let docs = self.key_docs(key);
             let template = &key.template.text;
-            let Some(method) = self.method(self.key(index, key, docs.clone())) else { continue };
+            let Some(method) = self.method(self.key(index, key, docs.clone())) else {
+                continue;
+            };
             on_handle.extend(method);
             on_struct.extend(self.forward(
                 &key.accessor,
@@ -61,8 +63,11 @@ impl Emitter<'_> {
             ));
         }
         #[cfg(feature = "lua")]
-        for (of_handle, of_struct) in
-            self.schema.scripts.iter().filter_map(|script| self.script(script))
+        for (of_handle, of_struct) in self
+            .schema
+            .scripts
+            .iter()
+            .filter_map(|script| self.script(script))
         {
             on_handle.extend(of_handle);
             on_struct.extend(of_struct);
@@ -72,7 +77,13 @@ impl Emitter<'_> {
 
     pub(super) fn method(
         &self,
-        Method { ident, docs, inputs, returns, body }: Method<'_>,
+        Method {
+            ident,
+            docs,
+            inputs,
+            returns,
+            body,
+        }: Method<'_>,
     ) -> Option<TokenStream> {
         let (vis, lifetime) = (&self.schema.input.vis, Self::lifetime(inputs));
         let parameters = inputs.iter().map(|input| self.parameter(input));
@@ -141,7 +152,10 @@ impl Emitter<'_> {
             accessor.inputs.iter().map(argument),
             id.as_ref().map(argument),
         );
-        let (handle, call) = (quote!(Self::keys(#id_argument)), quote!(.#method(#(#arguments),*)));
+        let (handle, call) = (
+            quote!(Self::keys(#id_argument)),
+            quote!(.#method(#(#arguments),*)),
+        );
 
         let outcome = self.outcome(id.iter().chain(checked));
         let body = match self.outcome(id) {
@@ -152,12 +166,18 @@ impl Emitter<'_> {
                     handle = quote!(#private::tag_for(#handle, #template));
                 }
                 let handle = self.attempt(&Outcome::Checked, &handle, &outcome);
-                self.settle(&outcome, &self.lift(&self.outcome(checked), &quote!((#handle) #call)))
+                self.settle(
+                    &outcome,
+                    &self.lift(&self.outcome(checked), &quote!((#handle) #call)),
+                )
             }
         };
         let name = format!("{}_{suffix}", accessor.name);
-        let (vis, ident, returns) =
-            (&self.schema.input.vis, names::derived(&name), self.returns(&outcome, ty));
+        let (vis, ident, returns) = (
+            &self.schema.input.vis,
+            names::derived(&name),
+            self.returns(&outcome, ty),
+        );
         let (lifetime, parameters) = (
             Self::lifetime(accessor.params()),
             accessor.params().map(|param| self.parameter(param)),
@@ -213,7 +233,11 @@ impl Emitter<'_> {
             Piece::Value(value) => self.part(value),
             Piece::Repeat => quote!(self.0.value(&#layout)),
         };
-        let prefix = self.schema.prefix.is_some().then(|| quote!(#layout.prefix()));
+        let prefix = self
+            .schema
+            .prefix
+            .is_some()
+            .then(|| quote!(#layout.prefix()));
         let before = prefix.into_iter().chain(template.before.iter().map(part));
         nest(
             before
@@ -241,7 +265,13 @@ impl Emitter<'_> {
             .inputs
             .iter()
             .map(|input| Argument::Value(Rc::clone(input), Span::call_site()));
-        let current = self.call(&Call { key: index, args: args.collect() }, &outcome);
+        let current = self.call(
+            &Call {
+                key: index,
+                args: args.collect(),
+            },
+            &outcome,
+        );
         let redis_type = self.option(key.redis_type);
         let old = key.was.iter().enumerate().map(|(position, template)| {
             let parts = self.parts(template);
@@ -261,7 +291,11 @@ impl Emitter<'_> {
 
     fn group<'g>(&self, group: &'g Group, docs: String, checked: &[Rc<Value>]) -> Method<'g> {
         let (krate, outcome) = (self.krate, self.outcome(checked));
-        let keys: Vec<_> = group.members.iter().map(|member| self.call(member, &outcome)).collect();
+        let keys: Vec<_> = group
+            .members
+            .iter()
+            .map(|member| self.call(member, &outcome))
+            .collect();
         Method {
             ident: names::respan(&group.accessor.ident),
             docs,
@@ -316,7 +350,10 @@ impl Emitter<'_> {
 
 /// `(a, (b, c))`.
 fn nest(parts: impl DoubleEndedIterator<Item = TokenStream>) -> TokenStream {
-    parts.rev().reduce(|rest, part| quote!((#part, #rest))).unwrap_or_else(|| quote!(""))
+    parts
+        .rev()
+        .reduce(|rest, part| quote!((#part, #rest)))
+        .unwrap_or_else(|| quote!(""))
 }
 
 fn fixed(pieces: &[Piece]) -> Option<&str> {

@@ -25,16 +25,27 @@ impl Emitter<'_> {
         let subject = schema
             .tag
             .name()
-            .map_or("constant hash tag".to_owned(), |name| format!("{name} is declared stable"));
-        let opt_outs = schema.tag.reason.iter().map(|reason| (subject.clone(), reason));
+            .map_or("constant hash tag".to_owned(), |name| {
+                format!("{name} is declared stable")
+            });
+        let opt_outs = schema
+            .tag
+            .reason
+            .iter()
+            .map(|reason| (subject.clone(), reason));
         #[cfg(feature = "lua")]
-        let (scripts, opt_outs) =
-            (self.script_descriptions(), opt_outs.chain(self.unchecked_scripts()));
+        let (scripts, opt_outs) = (
+            self.script_descriptions(),
+            opt_outs.chain(self.unchecked_scripts()),
+        );
         #[cfg(not(feature = "lua"))]
         let scripts = TokenStream::new();
         let opt_outs = opt_outs.map(|(subject, reason)| quote!((#subject, #reason)));
-        let values =
-            schema.tag.field.iter().chain(schema.keys.iter().flat_map(|key| &key.accessor.inputs));
+        let values = schema
+            .tag
+            .field
+            .iter()
+            .chain(schema.keys.iter().flat_map(|key| &key.accessor.inputs));
         let probes = values
             .filter(|value| value.ty.class == Class::Opaque)
             .map(|value| self.probe(&value.ty));
@@ -45,8 +56,10 @@ impl Emitter<'_> {
             names::plain(&input.ident),
             syntax::description(&input.attrs),
         );
-        let (tag, (impl_generics, ty_generics, where_clause)) =
-            (Written(&schema.tag.tokens).to_string(), input.generics.split_for_impl());
+        let (tag, (impl_generics, ty_generics, where_clause)) = (
+            Written(&schema.tag.tokens).to_string(),
+            input.generics.split_for_impl(),
+        );
         quote! {
             #[automatically_derived]
             impl #impl_generics #private::Described for #ident #ty_generics #where_clause {
@@ -71,8 +84,11 @@ impl Emitter<'_> {
     fn script_descriptions(&self) -> TokenStream {
         use crate::model::{Checking, Script};
         let describe = |script: &Script| {
-            let (private, name, description) =
-                (&self.private, &script.accessor.name, &script.accessor.description);
+            let (private, name, description) = (
+                &self.private,
+                &script.accessor.name,
+                &script.accessor.description,
+            );
             let ([keys, args], is_portable) = (self.script_lists(script), script.is_portable());
             let checked = match script.checking {
                 Checking::Full => "full",
@@ -95,11 +111,15 @@ impl Emitter<'_> {
 
     #[cfg(feature = "lua")]
     fn unchecked_scripts(&self) -> impl Iterator<Item = (String, &String)> {
-        self.schema.scripts.iter().filter_map(|script| match &script.checking {
-            crate::model::Checking::Off(reason) => {
-                Some((format!("the script {} is unchecked", script.accessor.name), reason))
-            }
-            _ => None,
-        })
+        self.schema
+            .scripts
+            .iter()
+            .filter_map(|script| match &script.checking {
+                crate::model::Checking::Off(reason) => Some((
+                    format!("the script {} is unchecked", script.accessor.name),
+                    reason,
+                )),
+                _ => None,
+            })
     }
 }

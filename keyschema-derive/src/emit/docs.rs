@@ -17,8 +17,10 @@ impl Emitter<'_> {
         let mut docs = format!(
             "The Redis keys of [`{ty}`](struct@{ty}), from [`{ty}::keys`].\n\n# Hash tag\n\n"
         );
-        let (written, reason) =
-            (code(&Written(&tag.tokens).to_string()), tag.reason.as_deref().map(escape));
+        let (written, reason) = (
+            code(&Written(&tag.tokens).to_string()),
+            tag.reason.as_deref().map(escape),
+        );
         docs += &match (&tag.field, reason) {
             _ if tag.is_untagged() => {
                 "None. Each key stands alone, in a slot of its own.".to_owned()
@@ -60,9 +62,16 @@ impl Emitter<'_> {
             docs += "\n# Groups\n\n| Group | Keys | Description |\n|---|---|---|\n";
         }
         for group in &schema.groups {
-            let members: Vec<_> =
-                group.members.iter().map(|member| self.call_docs(member)).collect();
-            docs += &row(&[&link(&group.accessor), &members.join(", "), &summary(&group.accessor)]);
+            let members: Vec<_> = group
+                .members
+                .iter()
+                .map(|member| self.call_docs(member))
+                .collect();
+            docs += &row(&[
+                &link(&group.accessor),
+                &members.join(", "),
+                &summary(&group.accessor),
+            ]);
         }
         #[cfg(feature = "lua")]
         docs.push_str(&self.script_table());
@@ -70,7 +79,12 @@ impl Emitter<'_> {
     }
 
     pub(super) fn constructor_docs(&self) -> String {
-        let from = self.schema.tag.field.as_ref().map(|id| format!(", from `{}` alone", id.name));
+        let from = self
+            .schema
+            .tag
+            .field
+            .as_ref()
+            .map(|id| format!(", from `{}` alone", id.name));
         format!(
             "The Redis keys of this type{}. [`{}`] shows their layout.",
             from.unwrap_or_default(),
@@ -98,8 +112,14 @@ impl Emitter<'_> {
     }
 
     pub(super) fn group_docs(&self, group: &Group) -> String {
-        let members = group.members.iter().map(|member| &self.schema.keys[member.key].template);
-        described(&group.accessor, &format!("The keys {}, which share a slot.", templates(members)))
+        let members = group
+            .members
+            .iter()
+            .map(|member| &self.schema.keys[member.key].template);
+        described(
+            &group.accessor,
+            &format!("The keys {}, which share a slot.", templates(members)),
+        )
     }
 
     pub(super) fn pattern_docs(&self, key: &Key) -> String {
@@ -112,7 +132,11 @@ impl Emitter<'_> {
     }
 
     pub(super) fn old_names_docs(&self, key: &Key) -> String {
-        format!("The earlier names of {}: {}.", link(&key.accessor), templates(&key.was))
+        format!(
+            "The earlier names of {}: {}.",
+            link(&key.accessor),
+            templates(&key.was)
+        )
     }
 
     pub(super) fn parsed_docs(&self) -> String {
@@ -139,8 +163,11 @@ impl Emitter<'_> {
     /// A member as it is declared: `feed(page)`.
     pub(super) fn written_call(&self, call: &Call) -> String {
         let accessor = &self.schema.keys[call.key].accessor;
-        let args =
-            call.args.iter().zip(&accessor.inputs).filter(|(_, input)| input.field.is_none());
+        let args = call
+            .args
+            .iter()
+            .zip(&accessor.inputs)
+            .filter(|(_, input)| input.field.is_none());
         let args: Vec<String> = args
             .map(|(arg, _)| match arg {
                 Argument::Value(value, _) => value.name.clone(),
@@ -157,7 +184,14 @@ impl Emitter<'_> {
     fn example(&self, template: &Template) -> String {
         let tag = &self.schema.tag;
         template.fill(tag, &str::to_owned, &|value| {
-            example(value, if tag.name() == Some(&value.name) { "42" } else { "7" })
+            example(
+                value,
+                if tag.name() == Some(&value.name) {
+                    "42"
+                } else {
+                    "7"
+                },
+            )
         })
     }
 }
@@ -181,7 +215,11 @@ pub(super) fn known_example(ty: &ValueType) -> Option<&'static str> {
         "Escaped" => "a%20b",
         name if name.starts_with("NonZero") => "42",
         name => {
-            let bytes: usize = name.strip_prefix("[u8; ")?.strip_suffix(']')?.parse().ok()?;
+            let bytes: usize = name
+                .strip_prefix("[u8; ")?
+                .strip_suffix(']')?
+                .parse()
+                .ok()?;
             "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"
                 .get(..bytes.checked_mul(2)?)?
         }
@@ -193,7 +231,11 @@ fn source(tokens: &impl ToTokens) -> String {
 }
 
 fn templates<'a>(templates: impl IntoIterator<Item = &'a Template>) -> String {
-    templates.into_iter().map(|template| code(&template.text)).collect::<Vec<_>>().join(", ")
+    templates
+        .into_iter()
+        .map(|template| code(&template.text))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 pub(super) fn described(accessor: &Accessor, facts: &str) -> String {
@@ -201,13 +243,23 @@ pub(super) fn described(accessor: &Accessor, facts: &str) -> String {
         "" => facts.to_owned(),
         description => format!(
             "{}\n\n{facts}",
-            description.split("\n\n").map(escape).collect::<Vec<_>>().join("\n\n")
+            description
+                .split("\n\n")
+                .map(escape)
+                .collect::<Vec<_>>()
+                .join("\n\n")
         ),
     }
 }
 
 pub(super) fn summary(accessor: &Accessor) -> String {
-    escape(accessor.description.split("\n\n").next().unwrap_or_default())
+    escape(
+        accessor
+            .description
+            .split("\n\n")
+            .next()
+            .unwrap_or_default(),
+    )
 }
 
 pub(super) fn link(accessor: &Accessor) -> String {
@@ -224,11 +276,22 @@ pub(super) fn row(cells: &[&str]) -> String {
 pub(super) fn code(text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);
-    let padding =
-        if longest_run > 0 || (text.starts_with(' ') && text.ends_with(' ')) { " " } else { "" };
-    let visible =
-        |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() };
-    format!("{fence}{padding}{}{padding}{fence}", text.chars().map(visible).collect::<String>())
+    let padding = if longest_run > 0 || (text.starts_with(' ') && text.ends_with(' ')) {
+        " "
+    } else {
+        ""
+    };
+    let visible = |c: char| {
+        if c.is_control() {
+            c.escape_debug().to_string()
+        } else {
+            c.to_string()
+        }
+    };
+    format!(
+        "{fence}{padding}{}{padding}{fence}",
+        text.chars().map(visible).collect::<String>()
+    )
 }
 
 /// One line of Markdown that shows `text` as it is, but for its `code spans`.
@@ -247,7 +310,11 @@ pub(crate) fn escape(text: &str) -> String {
             if character.is_ascii_punctuation() && character != '|' {
                 escaped.push('\\');
             }
-            escaped.push(if character.is_control() { ' ' } else { character });
+            escaped.push(if character.is_control() {
+                ' '
+            } else {
+                character
+            });
         }
     }
     escaped

@@ -16,12 +16,20 @@ impl Emitter<'_> {
         let (schema, private, layout) = (self.schema, &self.private, &self.layout);
         let tag = schema.tag.tokens.iter().filter_map(|token| match token {
             Token::Literal(text) => Some(quote!(#private::Piece::Literal(#text))),
-            Token::Placeholder(_) => schema.tag.field.as_ref().map(|field| self.value_piece(field)),
+            Token::Placeholder(_) => schema
+                .tag
+                .field
+                .as_ref()
+                .map(|field| self.value_piece(field)),
             Token::Open | Token::Close => None,
         });
         let prefix = self.option(schema.prefix.as_ref());
         let entries = schema.keys.iter().map(|key| {
-            let was: Vec<_> = key.was.iter().map(|old| self.entry(key, old, None)).collect();
+            let was: Vec<_> = key
+                .was
+                .iter()
+                .map(|old| self.entry(key, old, None))
+                .collect();
             self.entry(key, &key.template, Some(&was))
         });
         let (requirements, guards) = (self.requirements(), self.guards());
@@ -35,7 +43,10 @@ impl Emitter<'_> {
 
     pub(super) fn option(&self, value: Option<impl quote::ToTokens>) -> TokenStream {
         let private = &self.private;
-        value.map_or_else(|| quote!(#private::None), |value| quote!(#private::Some(#value)))
+        value.map_or_else(
+            || quote!(#private::None),
+            |value| quote!(#private::Some(#value)),
+        )
     }
 
     /// `was` is `None` if `template` is itself an earlier name.
@@ -48,8 +59,14 @@ impl Emitter<'_> {
             }
             (Piece::Repeat, ..) => quote!(#private::Piece::Repeat),
         };
-        let (before, after) = (template.before.iter().map(piece), template.after.iter().map(piece));
-        let (text, ttl) = (&template.text, self.option(key.ttl.as_ref().map(|ttl| ttl.millis)));
+        let (before, after) = (
+            template.before.iter().map(piece),
+            template.after.iter().map(piece),
+        );
+        let (text, ttl) = (
+            &template.text,
+            self.option(key.ttl.as_ref().map(|ttl| ttl.millis)),
+        );
         let (rivals, was) = was.map_or((&[][..], &[][..]), |was| (&key.rivals[..], was));
         quote! {
             #private::Entry {
@@ -73,15 +90,19 @@ impl Emitter<'_> {
         let tag = &self.schema.tag;
         let mut parts: Vec<Rc<Value>> = Vec::new();
         for key in &self.schema.keys {
-            let opaque =
-                key.was_inputs().into_iter().filter(|input| input.ty.class == Class::Opaque);
+            let opaque = key
+                .was_inputs()
+                .into_iter()
+                .filter(|input| input.ty.class == Class::Opaque);
             opaque.for_each(|input| push_unique(&mut parts, &input));
         }
         let id = tag
             .field
             .iter()
             .filter(|id| id.ty.class == Class::Opaque && !tag.looks_unstable && !tag.is_disputed);
-        let values = id.map(|id| (id, true)).chain(parts.iter().map(|part| (part, false)));
+        let values = id
+            .map(|id| (id, true))
+            .chain(parts.iter().map(|part| (part, false)));
         let requirements: TokenStream = values
             .map(|(value, stable)| require(self.krate, &value.ty.with_lifetime("static"), stable))
             .collect();
@@ -94,12 +115,20 @@ impl Emitter<'_> {
 
     fn guards(&self) -> TokenStream {
         let (keys, layout) = (&self.schema.keys, &self.layout);
-        let is_text = |key: &Key| key.template.values().any(|value| value.ty.class == Class::Text);
+        let is_text = |key: &Key| {
+            key.template
+                .values()
+                .any(|value| value.ty.class == Class::Text)
+        };
         let mut guards = Vec::new();
         for (index, key) in keys.iter().enumerate().filter(|(_, key)| key.is_sound) {
             let (name, span) = (&key.accessor.name, key.template.literal.span());
             if key.template.values().count() > 1 {
-                guards.push(guard(&self.private, span, &quote!(#layout.ambiguity(#index, #name))));
+                guards.push(guard(
+                    &self.private,
+                    span,
+                    &quote!(#layout.ambiguity(#index, #name)),
+                ));
             }
             // One guard for all rivals: an entry that collides with three others is one mistake.
             let rivals = key

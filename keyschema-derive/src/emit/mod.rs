@@ -54,7 +54,12 @@ pub(crate) fn schema(schema: &Schema<'_>) -> TokenStream {
     #[cfg(feature = "catalog")]
     let layout: TokenStream = [layout, emitter.description()].into_iter().collect();
 
-    let Emitter { private, handle, aliases, .. } = emitter;
+    let Emitter {
+        private,
+        handle,
+        aliases,
+        ..
+    } = emitter;
     let Aliases { inner, outer, .. } = aliases.into_inner();
     let handle_name = handle.to_string();
     let ident = names::respan(ident);

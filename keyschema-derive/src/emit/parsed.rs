@@ -27,28 +27,44 @@ impl Emitter<'_> {
                 index,
                 key,
                 ident: names::derived(&names::variant(&key.accessor.name)),
-                values: self.schema.tag.field.iter().chain(&key.accessor.inputs).collect(),
+                values: self
+                    .schema
+                    .tag
+                    .field
+                    .iter()
+                    .chain(&key.accessor.inputs)
+                    .collect(),
             })
             .filter(|variant| self.define("enum", &variant.ident.to_string()))
             .collect();
-        (self.parsed_enum(&variants), self.parsed_impls(&variants), self.parse_key(&variants))
+        (
+            self.parsed_enum(&variants),
+            self.parsed_impls(&variants),
+            self.parse_key(&variants),
+        )
     }
 
     fn parsed_enum(&self, variants: &[Variant<'_>]) -> TokenStream {
         let (vis, parsed) = (&self.schema.input.vis, &self.parsed);
-        let variants = variants.iter().map(|Variant { key, ident, values, .. }| {
-            let fields = values.iter().map(|value| {
-                let (docs, name, (ty, _)) = (
-                    format!("The value of `{}`.", value.name),
-                    &value.variable,
-                    self.owned(&value.ty),
+        let variants = variants.iter().map(
+            |Variant {
+                 key, ident, values, ..
+             }| {
+                let fields = values.iter().map(|value| {
+                    let (docs, name, (ty, _)) = (
+                        format!("The value of `{}`.", value.name),
+                        &value.variable,
+                        self.owned(&value.ty),
+                    );
+                    quote!(#[doc = #docs] #name: #ty)
+                });
+                let (docs, fields) = (
+                    Self::variant_docs(key),
+                    (!values.is_empty()).then(|| quote!({ #(#fields),* })),
                 );
-                quote!(#[doc = #docs] #name: #ty)
-            });
-            let (docs, fields) =
-                (Self::variant_docs(key), (!values.is_empty()).then(|| quote!({ #(#fields),* })));
-            quote!(#[doc = #docs] #ident #fields)
-        });
+                quote!(#[doc = #docs] #ident #fields)
+            },
+        );
         let docs = self.parsed_docs();
         quote!(#[doc = #docs] #vis enum #parsed { #(#variants),* })
     }
@@ -74,15 +90,21 @@ impl Emitter<'_> {
             (TokenStream::new(), TokenStream::new(), TokenStream::new());
         for Variant { ident, values, .. } in variants {
             let fields: Vec<_> = values.iter().map(|value| &value.variable).collect();
-            let others: Vec<_> =
-                (0..fields.len()).map(|index| names::local(&format!("other{index}"))).collect();
-            let (name, labels) =
-                (ident.to_string(), fields.iter().map(|field| names::plain(field)));
+            let others: Vec<_> = (0..fields.len())
+                .map(|index| names::local(&format!("other{index}")))
+                .collect();
+            let (name, labels) = (
+                ident.to_string(),
+                fields.iter().map(|field| names::plain(field)),
+            );
             let pattern = quote!(Self::#ident { #(ref #fields),* });
             debug.extend(quote!(#pattern => #private::debug_variant(#formatter, #name, &[#((#labels, #fields)),*]),));
             clone.extend(quote!(#pattern => Self::#ident { #(#fields: ::core::clone::Clone::clone(#fields)),* },));
-            let equal =
-                if fields.is_empty() { quote!(true) } else { quote!(#(*#fields == *#others)&&*) };
+            let equal = if fields.is_empty() {
+                quote!(true)
+            } else {
+                quote!(#(*#fields == *#others)&&*)
+            };
             eq.extend(quote!(#pattern => ::core::matches!(*#other, Self::#ident { #(#fields: ref #others),* } if #equal),));
         }
         let [debug_impl, clone_impl, partial_eq_impl, eq_impl] = [
@@ -115,19 +137,30 @@ impl Emitter<'_> {
     }
 
     fn parse_key(&self, variants: &[Variant<'_>]) -> TokenStream {
-        let (vis, private, parsed, layout) =
-            (&self.schema.input.vis, &self.private, &self.parsed, &self.layout);
+        let (vis, private, parsed, layout) = (
+            &self.schema.input.vis,
+            &self.private,
+            &self.parsed,
+            &self.layout,
+        );
         let (reading, id) = (names::local("reading"), names::local("id"));
-        let arms = variants.iter().map(|Variant { index, key, ident, .. }| {
-            let tag = self.schema.tag.field.iter().map(|field| &field.variable);
-            let fields = key.accessor.inputs.iter().map(|value| {
-                let position =
-                    key.template.values().position(|used| Rc::ptr_eq(used, value)).unwrap_or(0);
-                let (name, (_, read)) = (&value.variable, self.owned(&value.ty));
-                quote!(#name: #read(#reading.value(#position))?)
-            });
-            quote!(#index => #private::Some(#parsed::#ident { #(#tag: #id,)* #(#fields),* }),)
-        });
+        let arms = variants.iter().map(
+            |Variant {
+                 index, key, ident, ..
+             }| {
+                let tag = self.schema.tag.field.iter().map(|field| &field.variable);
+                let fields = key.accessor.inputs.iter().map(|value| {
+                    let position = key
+                        .template
+                        .values()
+                        .position(|used| Rc::ptr_eq(used, value))
+                        .unwrap_or(0);
+                    let (name, (_, read)) = (&value.variable, self.owned(&value.ty));
+                    quote!(#name: #read(#reading.value(#position))?)
+                });
+                quote!(#index => #private::Some(#parsed::#ident { #(#tag: #id,)* #(#fields),* }),)
+            },
+        );
         let read_id = self.schema.tag.field.as_ref().map(|field| {
             let (_, read) = self.owned(&field.ty);
             quote!(let #id = #read(#reading.tag_value)?;)

@@ -24,15 +24,24 @@ impl Emitter<'_> {
         let outcome = self.outcome(&checked);
 
         let (keys, args) = (self.script_keys(script, &outcome), names::local("args"));
-        let pushes = script.args.iter().map(|arg| self.push_arg(arg, &quote!(#args)));
+        let pushes = script
+            .args
+            .iter()
+            .map(|arg| self.push_arg(arg, &quote!(#args)));
         let (sha, count) = (sha(script), script.args.len());
-        let watched = script.file.as_ref().and_then(|path| path.to_str()).map(|path| {
-            quote!(
-                const _: &[::core::primitive::u8] = ::core::include_bytes!(#path);
-            )
-        });
-        let call =
-            self.succeed(&outcome, &quote!(#private::script_call(#source, #sha, #keys, #args)));
+        let watched = script
+            .file
+            .as_ref()
+            .and_then(|path| path.to_str())
+            .map(|path| {
+                quote!(
+                    const _: &[::core::primitive::u8] = ::core::include_bytes!(#path);
+                )
+            });
+        let call = self.succeed(
+            &outcome,
+            &quote!(#private::script_call(#source, #sha, #keys, #args)),
+        );
         let ty = quote!(#krate::ScriptCall<#reply>);
         let docs = described(&script.accessor, &self.script_facts(script));
         let method = self.method(Method {
@@ -47,7 +56,10 @@ impl Emitter<'_> {
                 #call
             },
         })?;
-        Some((method, self.forward(&script.accessor, "script", &docs, &checked, &ty, None)?))
+        Some((
+            method,
+            self.forward(&script.accessor, "script", &docs, &checked, &ty, None)?,
+        ))
     }
 
     fn script_keys(&self, script: &Script, outcome: &Outcome) -> TokenStream {
@@ -98,7 +110,12 @@ impl Emitter<'_> {
             }
             ScriptArg::TagValue => quote!(#args.spell(self.0.value(&#layout));),
             ScriptArg::Prefix(key) => {
-                let Template { literal, before, after, .. } = &self.schema.keys[*key].template;
+                let Template {
+                    literal,
+                    before,
+                    after,
+                    ..
+                } = &self.schema.keys[*key].template;
                 let known = |pieces: &[Piece]| {
                     pieces
                         .iter()
@@ -137,7 +154,11 @@ impl Emitter<'_> {
     fn script_cells(&self, script: &Script) -> [String; 3] {
         let [keys, args] = self.script_lists(script).map(|names| match &names[..] {
             [] => "none".to_owned(),
-            names => names.iter().map(|name| code(name)).collect::<Vec<_>>().join(", "),
+            names => names
+                .iter()
+                .map(|name| code(name))
+                .collect::<Vec<_>>()
+                .join(", "),
         });
         let mut notes = match &script.checking {
             Checking::Full => "Checked.".to_owned(),
@@ -160,7 +181,13 @@ impl Emitter<'_> {
     pub(super) fn script_table(&self) -> String {
         let rows = self.schema.scripts.iter().map(|script| {
             let [keys, args, notes] = self.script_cells(script);
-            row(&[&link(&script.accessor), &keys, &args, &notes, &summary(&script.accessor)])
+            row(&[
+                &link(&script.accessor),
+                &keys,
+                &args,
+                &notes,
+                &summary(&script.accessor),
+            ])
         });
         let heading = "\n# Scripts\n\n| Script | KEYS | ARGV | Checks | Description |\n|---|---|---|---|---|\n";
         if self.schema.scripts.is_empty() {

@@ -85,7 +85,9 @@ impl Emitter<'_> {
         values: impl IntoIterator<Item = &'v Rc<Value>>,
     ) -> Option<TokenStream> {
         let mut types = values.into_iter().map(|value| &value.ty);
-        types.any(|ty| ty.class == Class::Opaque && ty.has_lifetime()).then(|| quote!(<'key>))
+        types
+            .any(|ty| ty.class == Class::Opaque && ty.has_lifetime())
+            .then(|| quote!(<'key>))
     }
 
     pub(super) fn parameter(&self, value: &Value) -> TokenStream {
@@ -130,10 +132,14 @@ impl Emitter<'_> {
     pub(super) fn owned(&self, ty: &ValueType) -> (TokenStream, TokenStream) {
         let (krate, private, tokens) = (self.krate, &self.private, ty.with_lifetime("static"));
         match ty.class {
-            Class::Integer => (tokens.clone(), quote!(<#tokens as #krate::KeyPart>::read_part)),
-            Class::Text | Class::Invalid => {
-                (quote!(#private::String), quote!(<#private::String as #krate::KeyPart>::read_part))
-            }
+            Class::Integer => (
+                tokens.clone(),
+                quote!(<#tokens as #krate::KeyPart>::read_part),
+            ),
+            Class::Text | Class::Invalid => (
+                quote!(#private::String),
+                quote!(<#private::String as #krate::KeyPart>::read_part),
+            ),
             Class::Opaque => {
                 let probe = self.probe(ty);
                 let flag = self.alias(format!("parses {tokens}"), |name, aliases| {
@@ -172,7 +178,9 @@ impl Emitter<'_> {
         let probes = opaque.iter().map(|ty| self.probe(ty));
         let has_text = quote!(#(#probes::HAS_TEXT)||*);
         let flag = self.alias(format!("flag {has_text}"), |name, aliases| {
-            aliases.inner.extend(quote!(type #name = #private::Flag<{ #has_text }>;));
+            aliases
+                .inner
+                .extend(quote!(type #name = #private::Flag<{ #has_text }>;));
         });
         let alias = self.alias(format!("outcome {flag}"), |name, aliases| {
             let documented = self.documented_outcome(&opaque);
@@ -189,7 +197,9 @@ impl Emitter<'_> {
     /// Docs may trust a well-known name. Code may not: `Uuid` could be the user's own.
     fn documented_outcome(&self, opaque: &[&ValueType]) -> TokenStream {
         let krate = self.krate;
-        let unknown = opaque.iter().filter(|ty| super::docs::known_example(ty).is_none());
+        let unknown = opaque
+            .iter()
+            .filter(|ty| super::docs::known_example(ty).is_none());
         let unknown: Vec<_> = unknown.map(|ty| ty.with_lifetime("static")).collect();
         match &unknown[..] {
             _ if opaque.iter().any(|ty| ty.name == "Escaped") => {

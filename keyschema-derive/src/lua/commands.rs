@@ -9,8 +9,10 @@ use crate::key_specs::{Row, Spec, rows};
 static TABLE: LazyLock<HashMap<&str, Row>> = LazyLock::new(|| rows().collect());
 
 /// A server without the module does not list its commands; all but a few take one key first.
-static JSON: LazyLock<Row> =
-    LazyLock::new(|| Row { redis_type: "json", specs: vec![Spec::parse("1:range,0,1,0")] });
+static JSON: LazyLock<Row> = LazyLock::new(|| Row {
+    redis_type: "json",
+    specs: vec![Spec::parse("1:range,0,1,0")],
+});
 
 pub(super) struct Command {
     pub(super) name: String,
@@ -42,13 +44,17 @@ impl Command {
             name = format!("{name}|{}", word(1)?);
         }
         let row = TABLE.get(name.as_str())?;
-        Some(Self { name: name.replace('|', " "), row })
+        Some(Self {
+            name: name.replace('|', " "),
+            row,
+        })
     }
 
     /// The type that the command is for, if a key of type `declared` is wrong at `position`.
     pub(super) fn objects_to(&self, declared: &str, position: usize) -> Option<&'static str> {
-        let reads_sets =
-            ["ZUNION", "ZINTER", "ZDIFF"].iter().any(|start| self.name.starts_with(start));
+        let reads_sets = ["ZUNION", "ZINTER", "ZDIFF"]
+            .iter()
+            .any(|start| self.name.starts_with(start));
         match (self.row.redis_type, declared) {
             ("any", "channel") => Some("stored key"),
             ("any", _) => None,
@@ -60,8 +66,15 @@ impl Command {
     /// Whether its reply says which of the keys that it was given had something.
     pub(super) fn replies_with_key(&self) -> bool {
         self.name.ends_with("MPOP")
-            || ["XREAD", "XREADGROUP", "BLPOP", "BRPOP", "BZPOPMIN", "BZPOPMAX"]
-                .contains(&self.name.as_str())
+            || [
+                "XREAD",
+                "XREADGROUP",
+                "BLPOP",
+                "BRPOP",
+                "BZPOPMIN",
+                "BZPOPMAX",
+            ]
+            .contains(&self.name.as_str())
     }
 
     pub(super) fn positions(&self, args: &Values<'_>) -> Positions {
@@ -82,8 +95,9 @@ impl Command {
         }
         // Past its first value, nothing is known of where an `unpack` puts its own.
         let takes_many = self.row.specs.iter().flatten().any(Spec::is_open_ended);
-        positions.is_partial |=
-            args.more.is_some_and(|more| takes_many && !matches!(more, Value::Key(_)));
+        positions.is_partial |= args
+            .more
+            .is_some_and(|more| takes_many && !matches!(more, Value::Key(_)));
         positions
     }
 }

@@ -15,7 +15,9 @@ pub(super) fn check(source: &str) -> Result<(), Mistake> {
     // The length of the chain so far, and what it was at each open bracket or block.
     let (mut chain, mut open, mut follows_operand) = (0, Vec::new(), false);
     while let Some(token) = lexer.process_next() {
-        let (LexerResult::Ok(token) | LexerResult::Recovered(token, _)) = token else { continue };
+        let (LexerResult::Ok(token) | LexerResult::Recovered(token, _)) = token else {
+            continue;
+        };
         if token.token_type().is_trivia() {
             continue;
         }
@@ -61,7 +63,10 @@ pub(super) fn check(source: &str) -> Result<(), Mistake> {
         let message = format!(
             "{excess}, which is the limit; move inner parts into local variables or functions"
         );
-        return Err(Mistake { line: token.start_position().line(), message });
+        return Err(Mistake {
+            line: token.start_position().line(),
+            message,
+        });
     }
     Ok(())
 }

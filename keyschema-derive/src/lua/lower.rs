@@ -15,10 +15,28 @@ use super::program::{
 };
 
 pub(super) fn program(block: &ast::Block) -> Result<Program, Mistake> {
-    let mut lowering = Lowering { line: 1, has_varargs: true, ..Lowering::default() };
+    let mut lowering = Lowering {
+        line: 1,
+        has_varargs: true,
+        ..Lowering::default()
+    };
     let main = lowering.block(block);
-    let Lowering { functions, variables, size, mistake, .. } = lowering;
-    mistake.map_or(Ok(Program { main, functions, variables, size }), Err)
+    let Lowering {
+        functions,
+        variables,
+        size,
+        mistake,
+        ..
+    } = lowering;
+    mistake.map_or(
+        Ok(Program {
+            main,
+            functions,
+            variables,
+            size,
+        }),
+        Err,
+    )
 }
 
 #[derive(Default)]
@@ -68,7 +86,9 @@ impl Lowering {
 
     fn statements(&mut self, block: &ast::Block) -> Vec<Statement> {
         let mut out = Vec::new();
-        block.stmts().for_each(|statement| self.statement(statement, &mut out));
+        block
+            .stmts()
+            .for_each(|statement| self.statement(statement, &mut out));
         match block.last_stmt() {
             Some(LastStmt::Return(values)) => {
                 out.push(Statement::Return(self.list(values.returns())))
@@ -88,7 +108,11 @@ impl Lowering {
             Stmt::LocalAssignment(local) => {
                 let values = self.list(local.expressions());
                 Statement::Assign(
-                    local.names().iter().map(|name| self.declared(name)).collect(),
+                    local
+                        .names()
+                        .iter()
+                        .map(|name| self.declared(name))
+                        .collect(),
                     values,
                 )
             }
@@ -97,14 +121,23 @@ impl Lowering {
                 vec![self.function(local.body())],
             ),
             Stmt::Assignment(assignment) => {
-                let targets = assignment.variables().iter().map(|var| self.var(var)).collect();
+                let targets = assignment
+                    .variables()
+                    .iter()
+                    .map(|var| self.var(var))
+                    .collect();
                 let values = self.list(assignment.expressions());
                 self.assign(targets, values)
             }
             Stmt::FunctionDeclaration(declaration) => {
-                let mut names =
-                    declaration.name().names().iter().chain(declaration.name().method_name());
-                let Some(first) = names.next().map(|name| self.name(name)) else { return };
+                let mut names = declaration
+                    .name()
+                    .names()
+                    .iter()
+                    .chain(declaration.name().method_name());
+                let Some(first) = names.next().map(|name| self.name(name)) else {
+                    return;
+                };
                 let target = names.fold(first, |table, field| self.field(table, field));
                 let function = self.function(declaration.body());
                 self.assign(vec![target], vec![function])
@@ -118,11 +151,16 @@ impl Lowering {
                     .into_iter()
                     .flatten()
                     .map(|arm| (Some(arm.condition()), arm.block()));
-                let arms = [(Some(branch.condition()), branch.block())].into_iter().chain(others);
+                let arms = [(Some(branch.condition()), branch.block())]
+                    .into_iter()
+                    .chain(others);
                 let arms = arms.chain(branch.else_block().map(|block| (None, block)));
                 let (arms, assigned) = self.noting_assignments(|this| {
                     arms.map(|(condition, block)| {
-                        (condition.map(|condition| this.expr(condition)), this.block(block))
+                        (
+                            condition.map(|condition| this.expr(condition)),
+                            this.block(block),
+                        )
                     })
                     .collect()
                 });
@@ -173,7 +211,12 @@ impl Lowering {
             })
         });
         self.is_in_loop = was_in_loop;
-        Statement::Loop(Loop { head, variables, body, assigned })
+        Statement::Loop(Loop {
+            head,
+            variables,
+            body,
+            assigned,
+        })
     }
 
     fn assign(&mut self, targets: Vec<Expr>, values: Vec<Expr>) -> Statement {
@@ -199,7 +242,10 @@ impl Lowering {
                     _ => this.has_varargs = true,
                 }
             }
-            Function { params, body: this.statements(body.block()) }
+            Function {
+                params,
+                body: this.statements(body.block()),
+            }
         });
         (self.depth, self.is_in_loop, self.has_varargs) = outer;
         self.functions.push(function);
@@ -207,7 +253,10 @@ impl Lowering {
     }
 
     fn list<'e>(&mut self, expressions: impl IntoIterator<Item = &'e Expression>) -> Vec<Expr> {
-        expressions.into_iter().map(|expression| self.expr(expression)).collect()
+        expressions
+            .into_iter()
+            .map(|expression| self.expr(expression))
+            .collect()
     }
 
     fn expr(&mut self, expression: &Expression) -> Expr {
@@ -217,13 +266,20 @@ impl Lowering {
             Expression::Function(function) => return self.function(function.body()),
             Expression::TableConstructor(table) => return self.table(table),
             Expression::String(token) => return self.string(token),
-            Expression::Number(token) => {
-                self.text(token).parse().map_or(Kind::Other(Vec::new()), Kind::Number)
-            }
+            Expression::Number(token) => self
+                .text(token)
+                .parse()
+                .map_or(Kind::Other(Vec::new()), Kind::Number),
             Expression::Symbol(token) => match token.token_type() {
-                TokenType::Symbol { symbol: Symbol::True } => Kind::Bool(true),
-                TokenType::Symbol { symbol: Symbol::False } => Kind::Bool(false),
-                TokenType::Symbol { symbol: Symbol::Nil } => Kind::Nil,
+                TokenType::Symbol {
+                    symbol: Symbol::True,
+                } => Kind::Bool(true),
+                TokenType::Symbol {
+                    symbol: Symbol::False,
+                } => Kind::Bool(false),
+                TokenType::Symbol {
+                    symbol: Symbol::Nil,
+                } => Kind::Nil,
                 _ => {
                     if !self.has_varargs {
                         self.reject(token, "`...` in a function that does not take it");
@@ -234,14 +290,22 @@ impl Lowering {
             Expression::Parentheses { expression, .. } => {
                 Kind::Parentheses(Box::new(self.expr(expression)))
             }
-            Expression::UnaryOperator { unop: UnOp::Not(_), expression } => {
-                Kind::Not(Box::new(self.expr(expression)))
-            }
-            Expression::UnaryOperator { unop: UnOp::Hash(_), expression } => {
-                Kind::Length(Box::new(self.expr(expression)))
-            }
+            Expression::UnaryOperator {
+                unop: UnOp::Not(_),
+                expression,
+            } => Kind::Not(Box::new(self.expr(expression))),
+            Expression::UnaryOperator {
+                unop: UnOp::Hash(_),
+                expression,
+            } => Kind::Length(Box::new(self.expr(expression))),
             Expression::UnaryOperator { unop, expression } => match (unop, self.expr(expression)) {
-                (UnOp::Minus(_), Expr { kind: Kind::Number(number), .. }) => Kind::Number(-number),
+                (
+                    UnOp::Minus(_),
+                    Expr {
+                        kind: Kind::Number(number),
+                        ..
+                    },
+                ) => Kind::Number(-number),
                 (_, operand) => Kind::Other(vec![operand]),
             },
             Expression::BinaryOperator { lhs, binop, rhs } => {
@@ -305,7 +369,10 @@ impl Lowering {
                 }
                 _ => Kind::Other(vec![left]),
             };
-            Expr { line, ..self.node(kind) }
+            Expr {
+                line,
+                ..self.node(kind)
+            }
         })
     }
 
@@ -322,7 +389,10 @@ impl Lowering {
 
     fn field(&mut self, table: Expr, name: &TokenReference) -> Expr {
         let name = Kind::Text(Some(self.text(name)));
-        Expr { line: table.line, kind: Kind::Index(Box::new([table, self.node(name)])) }
+        Expr {
+            line: table.line,
+            kind: Kind::Index(Box::new([table, self.node(name)])),
+        }
     }
 
     fn string(&mut self, token: &TokenReference) -> Expr {
@@ -338,7 +408,10 @@ impl Lowering {
 
     fn name(&mut self, token: &TokenReference) -> Expr {
         let name = self.text(token);
-        let local = self.meanings.get(&name).and_then(|meanings| meanings.last());
+        let local = self
+            .meanings
+            .get(&name)
+            .and_then(|meanings| meanings.last());
         self.node(local.map_or(Kind::Global(name), |&variable| Kind::Local(variable)))
     }
 
@@ -349,7 +422,10 @@ impl Lowering {
             is_reassigned: false,
             is_volatile: false,
         });
-        self.meanings.entry(name.clone()).or_default().push(variable);
+        self.meanings
+            .entry(name.clone())
+            .or_default()
+            .push(variable);
         self.in_scope.push(name);
         variable
     }
@@ -366,10 +442,14 @@ impl Lowering {
 
     fn node(&mut self, kind: Kind) -> Expr {
         self.size += 1;
-        Expr { kind, line: self.line }
+        Expr {
+            kind,
+            line: self.line,
+        }
     }
 
     fn reject(&mut self, token: &TokenReference, cause: &str) {
-        self.mistake.get_or_insert_with(|| Mistake::syntax(token.start_position().line(), cause));
+        self.mistake
+            .get_or_insert_with(|| Mistake::syntax(token.start_position().line(), cause));
     }
 }

@@ -49,11 +49,15 @@ const STACK_BYTES: usize = 256 << 20;
 /// Without `declared`, checks only the syntax.
 pub(crate) fn check(source: &str, declared: Option<&Declared>) -> Report {
     let run = || match parse(source) {
-        Ok(program) => declared.map(|declared| walk::check(&program, declared)).unwrap_or_default(),
+        Ok(program) => declared
+            .map(|declared| walk::check(&program, declared))
+            .unwrap_or_default(),
         Err(mistake) => (vec![mistake], false),
     };
     let outcome = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run);
+        let thread = std::thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, run);
         thread
             .map_err(|error| error.to_string())?
             .join()
@@ -63,20 +67,25 @@ pub(crate) fn check(source: &str, declared: Option<&Declared>) -> Report {
         Ok((mistakes, is_partial)) => {
             let lines: Vec<&str> = source.lines().collect();
             Report {
-                errors: mistakes.iter().map(|mistake| mistake.show(&lines)).collect(),
+                errors: mistakes
+                    .iter()
+                    .map(|mistake| mistake.show(&lines))
+                    .collect(),
                 is_partial,
             }
         }
-        Err(cause) => {
-            Report { errors: vec![format!("cannot check this script: {cause}")], is_partial: true }
-        }
+        Err(cause) => Report {
+            errors: vec![format!("cannot check this script: {cause}")],
+            is_partial: true,
+        },
     }
 }
 
 fn parse(source: &str) -> Result<program::Program, Mistake> {
     limits::check(source)?;
-    let ast =
-        full_moon::parse_fallible(source, LuaVersion::lua51()).into_result().map_err(|errors| {
+    let ast = full_moon::parse_fallible(source, LuaVersion::lua51())
+        .into_result()
+        .map_err(|errors| {
             // Later errors tend to follow from the first.
             let first = errors.iter().min_by_key(|error| error.range().0.bytes());
             let (line, cause) = first
@@ -99,13 +108,20 @@ impl Mistake {
         // An error at the end of the input is reported past the last line.
         let number = self.line.clamp(1, lines.len().max(1));
         let text = lines.get(number - 1).copied().unwrap_or_default();
-        format!("{}\n  Lua line {number}: {}", self.message, printable(text.trim()))
+        format!(
+            "{}\n  Lua line {number}: {}",
+            self.message,
+            printable(text.trim())
+        )
     }
 }
 
 /// Short, and safe for a terminal.
 fn printable(text: &str) -> String {
     const WIDTH: usize = 160;
-    let shown = text.chars().take(WIDTH).map(|c| if c.is_control() { ' ' } else { c });
+    let shown = text
+        .chars()
+        .take(WIDTH)
+        .map(|c| if c.is_control() { ' ' } else { c });
     shown.chain(text.chars().nth(WIDTH).map(|_| '…')).collect()
 }

@@ -4,7 +4,10 @@ use super::{Declared, DeclaredKey, Report, check};
 
 /// KEYS are a hash, a list and a set; ARGV has three values, the last a prefix if asked for.
 fn run(source: &str, takes_prefix: bool) -> Report {
-    let key = |redis_type| DeclaredKey { name: "entry".to_owned(), redis_type: Some(redis_type) };
+    let key = |redis_type| DeclaredKey {
+        name: "entry".to_owned(),
+        redis_type: Some(redis_type),
+    };
     let declared = Declared {
         keys: ["hash", "list", "set"].map(key).into(),
         args: vec![false, false, takes_prefix],
@@ -45,7 +48,11 @@ fn fully_checked() {
         "if #ARGV ~= 3 then return redis.error_reply('usage') end return ARGV[3]",
     ] {
         let report = run(source, false);
-        assert_eq!((report.errors, report.is_partial), (vec![], false), "{source}");
+        assert_eq!(
+            (report.errors, report.is_partial),
+            (vec![], false),
+            "{source}"
+        );
     }
 }
 
@@ -71,7 +78,11 @@ fn partly_checked() {
         "local function drop(key) if key:len() > 0 then redis.call('DEL', key) end end drop('')",
     ] {
         let report = run(source, false);
-        assert_eq!((report.errors, report.is_partial), (vec![], true), "{source}");
+        assert_eq!(
+            (report.errors, report.is_partial),
+            (vec![], true),
+            "{source}"
+        );
     }
 }
 
@@ -79,17 +90,29 @@ fn partly_checked() {
 fn one_error_each() {
     for (source, word) in [
         ("redis.call('GET', ARGV[1])", "ARGV"),
-        ("local k = ARGV[1]\nredis.pcall('GET', k)\nredis.call('DEL', k)", "ARGV on line 1"),
-        ("local r = redis; local c = r['call']; c('GET', 'fixed')", "literal"),
+        (
+            "local k = ARGV[1]\nredis.pcall('GET', k)\nredis.call('DEL', k)",
+            "ARGV on line 1",
+        ),
+        (
+            "local r = redis; local c = r['call']; c('GET', 'fixed')",
+            "literal",
+        ),
         ("redis.call('GET', KEYS[1] .. ':x')", "concatenation"),
-        ("redis.call('GET', string.format('a:%s', ARGV[1]))", "concatenation"),
+        (
+            "redis.call('GET', string.format('a:%s', ARGV[1]))",
+            "concatenation",
+        ),
         ("redis.call('GET', ('a:%s'):format(1))", "concatenation"),
         ("redis.call('GET', redis.call('LPOP', KEYS[2]))", "reply"),
         (
             "for _, k in ipairs(redis.call('SMEMBERS', KEYS[3])) do redis.call('DEL', k) end",
             "reply",
         ),
-        ("redis.call('DEL', KEYS[1], unpack(redis.call('SMEMBERS', KEYS[3])))", "reply"),
+        (
+            "redis.call('DEL', KEYS[1], unpack(redis.call('SMEMBERS', KEYS[3])))",
+            "reply",
+        ),
         ("for i = 1, #ARGV do redis.call('DEL', ARGV[i]) end", "ARGV"),
         ("redis.call('DEL', cjson.decode(ARGV[1]).key)", "ARGV"),
         (
@@ -100,16 +123,28 @@ fn one_error_each() {
             "local function name(id) return 'a:' .. id end redis.call('GET', name(1))",
             "concatenation",
         ),
-        ("local function run(...) return redis.call(...) end run('GET', ARGV[1])", "ARGV"),
+        (
+            "local function run(...) return redis.call(...) end run('GET', ARGV[1])",
+            "ARGV",
+        ),
         (
             "local k if ARGV[1] == 'a' then k = ARGV[2] else k = 'b' end redis.call('GET', k)",
             "ARGV",
         ),
         ("pcall(redis.call, 'GET', tostring(ARGV[1]))", "ARGV"),
-        ("table.sort({}, function(a) return redis.call('GET', 'rank:' .. a) end)", "concatenation"),
-        ("redis.call('LMOVE', KEYS[2], ARGV[1], 'LEFT', 'LEFT')", "ARGV"),
+        (
+            "table.sort({}, function(a) return redis.call('GET', 'rank:' .. a) end)",
+            "concatenation",
+        ),
+        (
+            "redis.call('LMOVE', KEYS[2], ARGV[1], 'LEFT', 'LEFT')",
+            "ARGV",
+        ),
         ("redis.call('ZUNION', '2', KEYS[3], ARGV[1])", "ARGV"),
-        ("redis.call('XREAD', 'COUNT', 1, 'streams', ARGV[1], ARGV[2])", "ARGV"),
+        (
+            "redis.call('XREAD', 'COUNT', 1, 'streams', ARGV[1], ARGV[2])",
+            "ARGV",
+        ),
         ("return KEYS[4]", "KEYS[4]"),
         ("local keys = KEYS return keys[0]", "from one"),
         ("return KEYS[-1] or 1", "from one"),
@@ -149,8 +184,16 @@ fn a_declared_prefix_may_start_a_key_and_nothing_else_may() {
     let built = "local task = ARGV[3] .. redis.call('LPOP', KEYS[2]) redis.call('DEL', task, task .. ':lock', string.format('%s%d', ARGV[3], 1))";
     let report = run(built, true);
     assert_eq!((report.errors, report.is_partial), (vec![], false));
-    assert_eq!(run("redis.call('DEL', ARGV[2] .. ARGV[3])", true).errors.len(), 1);
-    assert_eq!(run("redis.call('DEL', 'x' .. ARGV[3])", true).errors.len(), 1);
+    assert_eq!(
+        run("redis.call('DEL', ARGV[2] .. ARGV[3])", true)
+            .errors
+            .len(),
+        1
+    );
+    assert_eq!(
+        run("redis.call('DEL', 'x' .. ARGV[3])", true).errors.len(),
+        1
+    );
 }
 
 #[test]
@@ -163,7 +206,11 @@ fn a_prefix_that_is_lost_on_the_way_is_accepted() {
         "local function drop(id, start) if id:len() > 0 then redis.call('DEL', start .. id) end end drop('')",
     ] {
         let report = run(source, true);
-        assert_eq!((report.errors, report.is_partial), (vec![], true), "{source}");
+        assert_eq!(
+            (report.errors, report.is_partial),
+            (vec![], true),
+            "{source}"
+        );
     }
 }
 
@@ -185,18 +232,29 @@ fn nesting_is_checked_up_to_the_limit_and_refused_past_it() {
     ];
     for (start, open, middle, close, limit) in nests {
         let errors = |depth: usize| {
-            run(&[start, &open.repeat(depth), middle, &close.repeat(depth)].concat(), false).errors
+            run(
+                &[start, &open.repeat(depth), middle, &close.repeat(depth)].concat(),
+                false,
+            )
+            .errors
         };
         assert_eq!(errors(limit), [""; 0], "{open}{close}");
         assert!(errors(100_000)[0].contains("the limit"), "{open}{close}");
     }
-    assert_eq!(run(&"f(a + 1) x = y\n".repeat(3_000), false).errors, [""; 0]);
+    assert_eq!(
+        run(&"f(a + 1) x = y\n".repeat(3_000), false).errors,
+        [""; 0]
+    );
 }
 
 #[test]
 fn helpers_that_multiply_their_calls_do_not_hang_the_compiler() {
-    let helpers = (1..150)
-        .map(|n| format!("local function f{n}(k) f{0}(k) f{0}(k) f{0}(k) f{0}(k) end\n", n - 1));
+    let helpers = (1..150).map(|n| {
+        format!(
+            "local function f{n}(k) f{0}(k) f{0}(k) f{0}(k) f{0}(k) end\n",
+            n - 1
+        )
+    });
     let report = run(
         &format!(
             "local function f0(k) redis.call('DEL', k) end\n{}f149(KEYS[1])",

@@ -65,8 +65,12 @@ impl Value<'_> {
     }
 
     pub(super) fn equals(self, other: Self) -> Option<bool> {
-        let is_constant =
-            |value| matches!(value, Self::Nil | Self::Bool(_) | Self::Number(_) | Self::Text(_));
+        let is_constant = |value| {
+            matches!(
+                value,
+                Self::Nil | Self::Bool(_) | Self::Number(_) | Self::Text(_)
+            )
+        };
         (is_constant(self) && is_constant(other)).then(|| self == other)
     }
 
@@ -101,18 +105,31 @@ pub(super) struct Values<'p> {
 }
 
 impl<'p> Values<'p> {
-    pub(super) const UNKNOWN: Self = Self { known: Vec::new(), more: Some(Value::Unknown) };
+    pub(super) const UNKNOWN: Self = Self {
+        known: Vec::new(),
+        more: Some(Value::Unknown),
+    };
 
     pub(super) fn one(value: Value<'p>) -> Self {
-        Self { known: vec![value], more: None }
+        Self {
+            known: vec![value],
+            more: None,
+        }
     }
 
     pub(super) fn get(&self, index: usize) -> Value<'p> {
-        self.known.get(index).copied().or(self.more).unwrap_or(Value::Nil)
+        self.known
+            .get(index)
+            .copied()
+            .or(self.more)
+            .unwrap_or(Value::Nil)
     }
 
     pub(super) fn skip(&self, count: usize) -> Self {
-        Self { known: self.known.iter().skip(count).copied().collect(), more: self.more }
+        Self {
+            known: self.known.iter().skip(count).copied().collect(),
+            more: self.more,
+        }
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = Value<'p>> {
@@ -124,7 +141,9 @@ impl<'p> Values<'p> {
         let more = (self.more.is_some() || other.more.is_some())
             .then(|| self.get(len).either(other.get(len)));
         Self {
-            known: (0..len).map(|index| self.get(index).either(other.get(index))).collect(),
+            known: (0..len)
+                .map(|index| self.get(index).either(other.get(index)))
+                .collect(),
             more,
         }
     }

@@ -52,11 +52,17 @@ fn method_names(schema: &mut Schema<'_>, errors: &mut Errors) {
     #[cfg(feature = "lua")]
     for script in &schema.scripts {
         let name = &script.accessor.name;
-        claim(&script.accessor, vec![format!("{ty}Keys::{name}"), format!("{ty}::{name}_script")]);
+        claim(
+            &script.accessor,
+            vec![format!("{ty}Keys::{name}"), format!("{ty}::{name}_script")],
+        );
     }
     for group in &schema.groups {
         let name = &group.accessor.name;
-        claim(&group.accessor, vec![format!("{ty}Keys::{name}"), format!("{ty}::{name}_keys")]);
+        claim(
+            &group.accessor,
+            vec![format!("{ty}Keys::{name}"), format!("{ty}::{name}_keys")],
+        );
     }
 }
 
@@ -120,8 +126,12 @@ fn may_agree(a: &[Piece], b: &[Piece]) -> bool {
         }
     }
     let is_fixed = |pieces: &[Piece]| matches!(pieces, [] | [Piece::Literal(_)]);
-    let (a_first, a_last, b_first, b_last) =
-        (literal(a.first()), literal(a.last()), literal(b.first()), literal(b.last()));
+    let (a_first, a_last, b_first, b_last) = (
+        literal(a.first()),
+        literal(a.last()),
+        literal(b.first()),
+        literal(b.last()),
+    );
     let surrounds = |text: &str, first: &str, last: &str| {
         text.len() > first.len() + last.len() && text.starts_with(first) && text.ends_with(last)
     };
@@ -145,13 +155,16 @@ mod tests {
         let words = |most: u32| {
             (0..=most).flat_map(|len| {
                 (0..1 << len).map(move |bits: u32| {
-                    (0..len).map(|bit| ['a', 'b'][(bits >> bit & 1) as usize]).collect::<String>()
+                    (0..len)
+                        .map(|bit| ['a', 'b'][(bits >> bit & 1) as usize])
+                        .collect::<String>()
                 })
             })
         };
         let literal = |text: &String| (!text.is_empty()).then(|| Piece::Literal(text.clone()));
-        let mut templates: Vec<(Vec<Piece>, Vec<String>)> =
-            words(4).map(|text| (Vec::from_iter(literal(&text)), vec![text])).collect();
+        let mut templates: Vec<(Vec<Piece>, Vec<String>)> = words(4)
+            .map(|text| (Vec::from_iter(literal(&text)), vec![text]))
+            .collect();
         for (first, last) in
             words(2).flat_map(|first| words(2).map(move |last| (first.clone(), last)))
         {
@@ -161,7 +174,10 @@ mod tests {
                 .collect();
             templates.push((
                 pieces,
-                words(5).skip(1).map(|value| format!("{first}{value}{last}")).collect(),
+                words(5)
+                    .skip(1)
+                    .map(|value| format!("{first}{value}{last}"))
+                    .collect(),
             ));
         }
         for (a, a_keys) in &templates {

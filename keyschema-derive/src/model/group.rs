@@ -71,9 +71,15 @@ impl Group {
                 }
             }
         }
-        let inputs =
-            inputs(members.iter().flat_map(Call::values), entry.params.iter().zip(&params), errors);
-        Self { accessor: Accessor::new(name, &entry.description, inputs), members }
+        let inputs = inputs(
+            members.iter().flat_map(Call::values),
+            entry.params.iter().zip(&params),
+            errors,
+        );
+        Self {
+            accessor: Accessor::new(name, &entry.description, inputs),
+            members,
+        }
     }
 }
 
@@ -87,8 +93,9 @@ pub(super) fn inputs<'a>(
     let fields = used.into_iter().filter(|value| value.field.is_some());
     fields.for_each(|field| push_unique(&mut inputs, field));
     for (param, value) in params {
-        if let Some(field) =
-            inputs.iter().position(|input| input.field.is_some() && input.name == value.name)
+        if let Some(field) = inputs
+            .iter()
+            .position(|input| input.field.is_some() && input.name == value.name)
         {
             errors.add(
                 &param.name,
@@ -130,7 +137,11 @@ impl Others<'_> {
             let is_group = self.entries.iter().any(|entry| {
                 matches!(entry.body, Body::Group(_)) && names::plain(&entry.name) == name
             });
-            let valid: Vec<&str> = self.keys.iter().map(|key| key.accessor.name.as_str()).collect();
+            let valid: Vec<&str> = self
+                .keys
+                .iter()
+                .map(|key| key.accessor.name.as_str())
+                .collect();
             let message = if is_group {
                 format!("`{name}` is a group; list its keys instead")
             } else {
@@ -140,7 +151,11 @@ impl Others<'_> {
             return None;
         };
         let key = &self.keys[index];
-        let wanted: Vec<&str> = key.accessor.params().map(|param| param.name.as_str()).collect();
+        let wanted: Vec<&str> = key
+            .accessor
+            .params()
+            .map(|param| param.name.as_str())
+            .collect();
         if wanted.len() != member.args.len() {
             let message = match wanted[..] {
                 [] => format!("`{name}` has no parameters; write `{name}` alone"),
@@ -154,7 +169,11 @@ impl Others<'_> {
             }
             return None;
         }
-        let fields = key.accessor.inputs.iter().filter(|input| input.field.is_some());
+        let fields = key
+            .accessor
+            .inputs
+            .iter()
+            .filter(|input| input.field.is_some());
         let mut args: Vec<_> = fields
             .map(|field| Argument::Value(Rc::clone(field), proc_macro2::Span::call_site()))
             .collect();

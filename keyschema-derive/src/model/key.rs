@@ -24,7 +24,12 @@ impl Key {
         let errors_before = errors.count();
         let params = scope.params(&entry.params, tag, errors);
         let is_damaged = entry.is_damaged || errors.count() > errors_before;
-        let mut resolver = Resolver { tag, params: &params, scope, errors };
+        let mut resolver = Resolver {
+            tag,
+            params: &params,
+            scope,
+            errors,
+        };
 
         let (template, mistake) = resolver.current(literal);
         let is_sound = mistake.is_none() && !is_damaged && !tag.is_disputed;
@@ -48,7 +53,9 @@ impl Key {
 
         let mut inputs = Vec::new();
         let fields = template.values().filter(|value| value.field.is_some());
-        fields.chain(&params).for_each(|value| push_unique(&mut inputs, value));
+        fields
+            .chain(&params)
+            .for_each(|value| push_unique(&mut inputs, value));
         Self {
             accessor: Accessor::new(&entry.name, &entry.description, inputs),
             template,
@@ -63,9 +70,15 @@ impl Key {
     /// What `<name>_was` takes. An earlier name may hold a field that the current one has dropped.
     pub(crate) fn was_inputs(&self) -> Vec<Rc<Value>> {
         let mut inputs = Vec::new();
-        let values = self.accessor.inputs.iter().chain(self.was.iter().flat_map(Template::values));
+        let values = self
+            .accessor
+            .inputs
+            .iter()
+            .chain(self.was.iter().flat_map(Template::values));
         let fields = values.filter(|value| value.field.is_some());
-        fields.chain(self.accessor.params()).for_each(|value| push_unique(&mut inputs, value));
+        fields
+            .chain(self.accessor.params())
+            .for_each(|value| push_unique(&mut inputs, value));
         inputs
     }
 }
@@ -84,7 +97,10 @@ impl Resolver<'_, '_> {
         let pair = self.tag.locate(&tokens).or_else(|_| {
             // In "c:{id}:{item}", `item` was meant as a value.
             let names = self.names();
-            expand_shorthand(&mut tokens, &names.iter().map(String::as_str).collect::<Vec<_>>());
+            expand_shorthand(
+                &mut tokens,
+                &names.iter().map(String::as_str).collect::<Vec<_>>(),
+            );
             self.tag.locate(&tokens)
         });
         let pair = pair.unwrap_or_else(|tag_mistake| {
@@ -100,8 +116,10 @@ impl Resolver<'_, '_> {
             }
             0..0
         });
-        let (before, after) =
-            (self.pieces(&tokens[..pair.start]), self.pieces(&tokens[pair.end..]));
+        let (before, after) = (
+            self.pieces(&tokens[..pair.start]),
+            self.pieces(&tokens[pair.end..]),
+        );
         (
             Template {
                 literal: literal.token(),
@@ -149,12 +167,17 @@ impl Resolver<'_, '_> {
     fn tokenize(&self, literal: &LitStr) -> (Vec<Token>, Option<String>) {
         let text = literal.value();
         if text.is_empty() {
-            return (Vec::new(), Some("the template is empty; write the key's name".to_owned()));
+            return (
+                Vec::new(),
+                Some("the template is empty; write the key's name".to_owned()),
+            );
         }
         if text.len() > MAX_TEMPLATE_BYTES {
             return (
                 Vec::new(),
-                Some(format!("a template has at most {MAX_TEMPLATE_BYTES} bytes; shorten it")),
+                Some(format!(
+                    "a template has at most {MAX_TEMPLATE_BYTES} bytes; shorten it"
+                )),
             );
         }
         let (mut tokens, mut mistake) = template::tokenize(&text);
@@ -180,7 +203,11 @@ impl Resolver<'_, '_> {
     }
 
     fn names(&self) -> Vec<String> {
-        self.params.iter().map(|param| param.name.clone()).chain(self.scope.field_names()).collect()
+        self.params
+            .iter()
+            .map(|param| param.name.clone())
+            .chain(self.scope.field_names())
+            .collect()
     }
 
     fn pieces(&mut self, tokens: &[Token]) -> Vec<Piece> {
@@ -188,8 +215,14 @@ impl Resolver<'_, '_> {
             Token::Literal(text) => Some(Piece::Literal(text.clone())),
             Token::Placeholder(name) if self.tag.name() == Some(name) => Some(Piece::Repeat),
             Token::Placeholder(name) => {
-                let param = self.params.iter().find(|param| param.name == *name).cloned();
-                param.or_else(|| self.scope.field(name, self.errors)).map(Piece::Value)
+                let param = self
+                    .params
+                    .iter()
+                    .find(|param| param.name == *name)
+                    .cloned();
+                param
+                    .or_else(|| self.scope.field(name, self.errors))
+                    .map(Piece::Value)
             }
             Token::Open | Token::Close => None,
         };

@@ -108,7 +108,11 @@ impl<'a> Schema<'a> {
         }
         let entries = entries::parse(&input.attrs, errors);
 
-        let mut scope = Scope { input, fields, values: vec![None; fields.len()] };
+        let mut scope = Scope {
+            input,
+            fields,
+            values: vec![None; fields.len()],
+        };
         let tag = Tag::new(&mut scope, &options, &entries, errors);
         let (mut keys, mut groups) = (Vec::new(), Vec::new());
         for entry in &entries {
@@ -116,8 +120,14 @@ impl<'a> Schema<'a> {
                 keys.push(Key::new(entry, template, &tag, &mut scope, errors));
             }
         }
-        let (krate, others) =
-            (options.krate(), group::Others { tag: &tag, keys: &keys, entries: &entries });
+        let (krate, others) = (
+            options.krate(),
+            group::Others {
+                tag: &tag,
+                keys: &keys,
+                entries: &entries,
+            },
+        );
         for entry in &entries {
             if let Body::Group(members) = &entry.body {
                 groups.push(Group::new(entry, members, &others, &mut scope, errors));
@@ -128,7 +138,11 @@ impl<'a> Schema<'a> {
             .map(|script| Script::new(script, &others, &krate, &mut scope, errors))
             .collect();
         #[cfg(not(feature = "lua"))]
-        if let Some(attr) = input.attrs.iter().find(|attr| attr.path().is_ident("scripts")) {
+        if let Some(attr) = input
+            .attrs
+            .iter()
+            .find(|attr| attr.path().is_ident("scripts"))
+        {
             errors.add(attr.path(), "`#[scripts]` needs the feature `lua`; add `features = [\"lua\"]` to keyschema in Cargo.toml");
         }
         let mut schema = Self {
@@ -221,7 +235,10 @@ struct Scope<'a> {
 
 impl Scope<'_> {
     fn field_names(&self) -> Vec<String> {
-        self.fields.members().map(|member| names::of_member(&member)).collect()
+        self.fields
+            .members()
+            .map(|member| names::of_member(&member))
+            .collect()
     }
 
     fn field(&mut self, name: &str, errors: &mut Errors) -> Option<Rc<Value>> {
@@ -258,7 +275,9 @@ impl Scope<'_> {
                     "`{name}` is the `#[hash_tag]` field, which every key has already; remove or rename this parameter"
                 ))
             } else if values.iter().any(|value| value.name == name) {
-                Some(format!("there are two parameters named `{name}`; rename one"))
+                Some(format!(
+                    "there are two parameters named `{name}`; rename one"
+                ))
             } else {
                 None
             };
@@ -268,7 +287,13 @@ impl Scope<'_> {
             }
             let ty =
                 ValueType::concrete(&param.ty, &self.input.ident, &self.input.generics, errors);
-            values.push(Rc::new(Value { name, variable, ty, field: None, signature: None }));
+            values.push(Rc::new(Value {
+                name,
+                variable,
+                ty,
+                field: None,
+                signature: None,
+            }));
         }
         values
     }

@@ -77,7 +77,11 @@ impl Script {
         errors: &mut Errors,
     ) -> Self {
         let errors_before = errors.count();
-        let roles: Vec<Role> = syntax.params.iter().map(|param| role(param, syntax)).collect();
+        let roles: Vec<Role> = syntax
+            .params
+            .iter()
+            .map(|param| role(param, syntax))
+            .collect();
         let params = scope
             .params(&syntax.params, others.tag, errors)
             .into_iter()
@@ -86,7 +90,14 @@ impl Script {
         let params = params
             .map(|((value, param), role)| with_signature(value, &param.ty, *role, krate))
             .collect();
-        let mut resolver = Resolver { syntax, others, scope, errors, params, roles };
+        let mut resolver = Resolver {
+            syntax,
+            others,
+            scope,
+            errors,
+            params,
+            roles,
+        };
         let (keys, args) = (resolver.keys(), resolver.args());
         if resolver.errors.count() == errors_before && !syntax.is_damaged {
             resolver.check_use(&keys, &args);
@@ -94,19 +105,27 @@ impl Script {
         let params = resolver.params;
 
         let calls = keys.iter().filter_map(ScriptKey::call);
-        let used = calls.flat_map(Call::values).chain(args.iter().filter_map(ScriptArg::value));
+        let used = calls
+            .flat_map(Call::values)
+            .chain(args.iter().filter_map(ScriptArg::value));
         let mut script = Self {
             accessor: Accessor::new(
                 &syntax.name,
                 &syntax.description,
                 inputs(used, syntax.params.iter().zip(&params), errors),
             ),
-            reply: syntax.reply.as_ref().map_or_else(|| quote!(()), ToTokens::to_token_stream),
+            reply: syntax
+                .reply
+                .as_ref()
+                .map_or_else(|| quote!(()), ToTokens::to_token_stream),
             keys,
             args,
             source: String::new(),
             file: None,
-            checking: syntax.unchecked.clone().map_or(Checking::Full, Checking::Off),
+            checking: syntax
+                .unchecked
+                .clone()
+                .map_or(Checking::Full, Checking::Off),
         };
         let is_sound = errors.count() == errors_before && !syntax.is_damaged;
         match &syntax.source {
@@ -124,7 +143,9 @@ impl Script {
         let (literal, text) = match source {
             Source::Inline(literal) => (literal, literal.value()),
             Source::File(literal) => {
-                let Some((path, text)) = errors.keep(read(literal)) else { return };
+                let Some((path, text)) = errors.keep(read(literal)) else {
+                    return;
+                };
                 self.file = Some(path);
                 (literal, text)
             }
@@ -134,7 +155,10 @@ impl Script {
         let declared =
             (is_sound && matches!(self.checking, Checking::Full)).then(|| self.declared(others));
         let report = lua::check(&self.source, declared.as_ref());
-        report.errors.iter().for_each(|error| errors.add(literal, error));
+        report
+            .errors
+            .iter()
+            .for_each(|error| errors.add(literal, error));
         if report.is_partial {
             self.checking = Checking::Partial;
         }
@@ -144,16 +168,20 @@ impl Script {
         let mut declared = lua::Declared::default();
         for key in &self.keys {
             let (name, redis_type) = match key {
-                ScriptKey::Entry(call) => {
-                    (&others.keys[call.key].accessor.name, others.keys[call.key].redis_type)
-                }
+                ScriptKey::Entry(call) => (
+                    &others.keys[call.key].accessor.name,
+                    others.keys[call.key].redis_type,
+                ),
                 ScriptKey::Passed(value) => (&value.name, None),
                 ScriptKey::More(_) => {
                     declared.has_more_keys = true;
                     continue;
                 }
             };
-            declared.keys.push(lua::DeclaredKey { name: name.clone(), redis_type });
+            declared.keys.push(lua::DeclaredKey {
+                name: name.clone(),
+                redis_type,
+            });
         }
         for arg in &self.args {
             match arg {
@@ -166,7 +194,10 @@ impl Script {
 
     /// Whether it touches only keys that it declares, as some servers insist.
     pub(crate) fn is_portable(&self) -> bool {
-        !self.args.iter().any(|arg| matches!(arg, ScriptArg::Prefix(_)))
+        !self
+            .args
+            .iter()
+            .any(|arg| matches!(arg, ScriptArg::Prefix(_)))
     }
 }
 
@@ -197,7 +228,10 @@ impl ScriptArg {
 
 impl Resolver<'_, '_> {
     fn param(&self, name: &Ident) -> Option<(Rc<Value>, Role)> {
-        let index = self.params.iter().position(|param| param.name == names::plain(name))?;
+        let index = self
+            .params
+            .iter()
+            .position(|param| param.name == names::plain(name))?;
         Some((Rc::clone(&self.params[index]), self.roles[index]))
     }
 
@@ -215,8 +249,11 @@ impl Resolver<'_, '_> {
                 KeyItem::One(member) => &member.name,
                 KeyItem::More(name) => name,
             };
-            let is_entry =
-                self.others.keys.iter().any(|key| key.accessor.name == names::plain(name));
+            let is_entry = self
+                .others
+                .keys
+                .iter()
+                .any(|key| key.accessor.name == names::plain(name));
             let mistake = match (item, self.param(name)) {
                 (KeyItem::One(member), Some((value, Role::Key))) if member.args.is_empty() => {
                     keys.push(ScriptKey::Passed(value));
@@ -254,8 +291,9 @@ impl Resolver<'_, '_> {
             .iter()
             .zip(&self.roles)
             .filter(|(_, role)| matches!(role, Role::Plain | Role::Slice));
-        let defaults: Vec<_> =
-            defaults.map(|(param, _)| ArgItem::Value(param.name.clone())).collect();
+        let defaults: Vec<_> = defaults
+            .map(|(param, _)| ArgItem::Value(param.name.clone()))
+            .collect();
         let items = self.syntax.args.as_ref().unwrap_or(&defaults);
         let mut args = Vec::new();
         for (index, item) in items.iter().enumerate() {
@@ -284,16 +322,24 @@ impl Resolver<'_, '_> {
                 "the slice `{name}` would shift whatever follows it in ARGV; put it last"
             )),
             None if self.others.tag.name() == Some(&name) => Ok(ScriptArg::TagValue),
-            None => self.scope.field(&name, self.errors).map(ScriptArg::Part).ok_or_else(|| {
-                if self.others.keys.iter().any(|key| key.accessor.name == name) {
-                    return key_in_argv();
-                }
-                unknown(
-                    "parameter",
-                    &name,
-                    &self.params.iter().map(|param| param.name.as_str()).collect::<Vec<_>>(),
-                )
-            }),
+            None => self
+                .scope
+                .field(&name, self.errors)
+                .map(ScriptArg::Part)
+                .ok_or_else(|| {
+                    if self.others.keys.iter().any(|key| key.accessor.name == name) {
+                        return key_in_argv();
+                    }
+                    unknown(
+                        "parameter",
+                        &name,
+                        &self
+                            .params
+                            .iter()
+                            .map(|param| param.name.as_str())
+                            .collect::<Vec<_>>(),
+                    )
+                }),
         }
     }
 
@@ -306,9 +352,17 @@ impl Resolver<'_, '_> {
             .ok_or_else(|| unknown("entry", &name, &valid))?;
         let template = &keys[index].template;
         let lacks_tag = self.others.tag.is_untagged()
-            || template.before.iter().any(|piece| matches!(piece, Piece::Value(_)));
+            || template
+                .before
+                .iter()
+                .any(|piece| matches!(piece, Piece::Value(_)));
         let has_params = keys[index].accessor.params().next().is_some();
-        match template.values().next().map(Rc::as_ref).filter(|_| has_params) {
+        match template
+            .values()
+            .next()
+            .map(Rc::as_ref)
+            .filter(|_| has_params)
+        {
             _ if !keys[index].is_sound => Ok(ScriptArg::Prefix(index)),
             None => Err(format!(
                 "`{name}` has no parameter, so its whole key is known; move it to `keys`"
@@ -316,7 +370,11 @@ impl Resolver<'_, '_> {
             Some(_) if lacks_tag => Err(format!(
                 "the text of `{name}` before its first parameter has no hash tag, so keys built from it could be on any node; pass whole keys in `keys`"
             )),
-            Some(Value { field: Some(_), name: field, .. }) => Err(format!(
+            Some(Value {
+                field: Some(_),
+                name: field,
+                ..
+            }) => Err(format!(
                 "`{name}` has the field `{field}` before its first parameter, and a prefix holds no value but the tag; pass whole keys in `keys`, or make `{field}` a parameter and append it in the script"
             )),
             Some(_) => Ok(ScriptArg::Prefix(index)),
@@ -376,7 +434,13 @@ fn element(ty: &Type) -> Option<&Type> {
         Type::Slice(slice) => Some(&slice.elem),
         Type::Array(array) => Some(&array.elem),
         Type::Path(path) => {
-            match &path.path.segments.last().filter(|last| last.ident == "Vec")?.arguments {
+            match &path
+                .path
+                .segments
+                .last()
+                .filter(|last| last.ident == "Vec")?
+                .arguments
+            {
                 PathArguments::AngleBracketed(list) => {
                     list.args.iter().find_map(|argument| match argument {
                         GenericArgument::Type(element) => Some(element),
@@ -392,7 +456,12 @@ fn element(ty: &Type) -> Option<&Type> {
 
 /// Gives a parameter that is no part of a key the type that its method takes.
 fn with_signature(mut value: Rc<Value>, ty: &Type, role: Role, krate: &TokenStream) -> Rc<Value> {
-    if let Some(Value { signature, ty: ValueType { class, .. }, .. }) = Rc::get_mut(&mut value) {
+    if let Some(Value {
+        signature,
+        ty: ValueType { class, .. },
+        ..
+    }) = Rc::get_mut(&mut value)
+    {
         (*signature, *class) = match (role, *class) {
             (Role::Part, _) | (Role::Plain, Class::Integer) => return value,
             // Like text, a key that is passed in can be refused.

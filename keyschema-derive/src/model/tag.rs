@@ -39,7 +39,10 @@ impl Tag {
                 Body::Group(_) => None,
             })
             .collect();
-        let reason = options.constant_tag.as_ref().map(|reason| reason.text.clone());
+        let reason = options
+            .constant_tag
+            .as_ref()
+            .map(|reason| reason.text.clone());
         let mut tag = Self {
             field: None,
             tokens: Vec::new(),
@@ -63,10 +66,17 @@ impl Tag {
         templates: &[Vec<Token>],
         errors: &mut Errors,
     ) -> Option<String> {
-        let mut marks = scope.fields.members().zip(scope.fields).flat_map(|(member, field)| {
-            let marks = field.attrs.iter().filter(|attr| attr.path().is_ident("hash_tag"));
-            marks.map(move |attr| (names::of_member(&member), member.to_token_stream(), attr))
-        });
+        let mut marks = scope
+            .fields
+            .members()
+            .zip(scope.fields)
+            .flat_map(|(member, field)| {
+                let marks = field
+                    .attrs
+                    .iter()
+                    .filter(|attr| attr.path().is_ident("hash_tag"));
+                marks.map(move |attr| (names::of_member(&member), member.to_token_stream(), attr))
+            });
         let opt_out = options
             .constant_tag
             .as_ref()
@@ -91,7 +101,9 @@ impl Tag {
                 scope.input.ident,
                 guess
                     .as_ref()
-                    .map_or("the field that identifies it".to_owned(), |name| format!("`{name}`")),
+                    .map_or("the field that identifies it".to_owned(), |name| format!(
+                        "`{name}`"
+                    )),
             );
             self.dispute(&scope.input.ident, message, errors);
             return guess;
@@ -130,7 +142,9 @@ impl Tag {
         let mut counts: Vec<(Vec<Token>, usize)> = Vec::new();
         for mut tokens in templates {
             expand_shorthand(&mut tokens, self.name().as_slice());
-            let Ok(Some(pair)) = brace_pair(&tokens) else { continue };
+            let Ok(Some(pair)) = brace_pair(&tokens) else {
+                continue;
+            };
             let tag = &tokens[pair];
             if template::placeholders(tag).eq(self.name()) {
                 match counts.iter_mut().find(|(known, _)| known == tag) {
@@ -141,9 +155,14 @@ impl Tag {
         }
         let inside = self
             .name()
-            .map_or(Token::Literal("name".to_owned()), |name| Token::Placeholder(name.to_owned()));
+            .map_or(Token::Literal("name".to_owned()), |name| {
+                Token::Placeholder(name.to_owned())
+            });
         let best = counts.into_iter().rev().max_by_key(|(_, count)| *count);
-        best.map_or_else(|| vec![Token::Open, inside, Token::Close], |(tokens, _)| tokens)
+        best.map_or_else(
+            || vec![Token::Open, inside, Token::Close],
+            |(tokens, _)| tokens,
+        )
     }
 
     pub(crate) fn name(&self) -> Option<&str> {
@@ -157,7 +176,10 @@ impl Tag {
     /// Finds the tag in a template, or says what is wrong with it.
     pub(super) fn locate(&self, tokens: &[Token]) -> Result<Range<usize>, String> {
         if self.is_untagged() {
-            if tokens.iter().any(|token| matches!(token, Token::Open | Token::Close)) {
+            if tokens
+                .iter()
+                .any(|token| matches!(token, Token::Open | Token::Close))
+            {
                 return Err("an `untagged` key has no braces, which Redis Cluster would take as its hash tag; \
                             write a value as `<name>`, or remove `untagged` and mark a `#[hash_tag]` field"
                     .to_owned());
@@ -179,7 +201,10 @@ impl Tag {
             return Ok(pair);
         }
         let values: Vec<&str> = template::placeholders(found).collect();
-        let stranger = values.iter().find(|&&name| Some(name) != self.name()).or(values.get(1));
+        let stranger = values
+            .iter()
+            .find(|&&name| Some(name) != self.name())
+            .or(values.get(1));
         Err(match (stranger, self.name()) {
             (Some(name), None) => format!(
                 "with `constant_tag` the hash tag is literal text, but this one holds `<{name}>`; remove \
@@ -264,9 +289,14 @@ fn guess_field(fields: &[String], templates: &[Vec<Token>]) -> Option<String> {
         Token::Literal(name) | Token::Placeholder(name) => Some(name.as_str()),
         _ => None,
     });
-    let mut names =
-        in_braces.chain(templates.iter().flat_map(|tokens| template::placeholders(tokens)));
-    names.find(|name| fields.iter().any(|field| field == name)).map(str::to_owned)
+    let mut names = in_braces.chain(
+        templates
+            .iter()
+            .flat_map(|tokens| template::placeholders(tokens)),
+    );
+    names
+        .find(|name| fields.iter().any(|field| field == name))
+        .map(str::to_owned)
 }
 
 /// Rewrites `{name}` as `{<name>}`, for any of `names`.

@@ -23,11 +23,17 @@ impl Part<'_> {
         let (writer, text) = (names::local("writer"), names::local("text"));
         let Bodies { shape, write, read } = self.bodies(&private, &quote!(#writer), &quote!(#text));
 
-        let part_trait =
-            if self.is_stable_id { quote!(#krate::StableId) } else { quote!(#krate::KeyPart) };
+        let part_trait = if self.is_stable_id {
+            quote!(#krate::StableId)
+        } else {
+            quote!(#krate::KeyPart)
+        };
         let (mut bounds, mut requirements, mut is_owned) =
             (TokenStream::new(), TokenStream::new(), quote!(true));
-        for Field { ty, looks_unstable, .. } in &self.fields {
+        for Field {
+            ty, looks_unstable, ..
+        } in &self.fields
+        {
             let value = ValueType::new(ty, &self.input.ident);
             let is_displayed = matches!(self.form, Form::Displayed);
             if value.is_generic(&self.input.generics) {
@@ -63,8 +69,11 @@ impl Part<'_> {
         }
 
         let opt_outs = cfg!(feature = "catalog").then(|| {
-            let (all, types, reasons) =
-                (names::local("opt_outs"), self.fields.iter().map(|field| field.ty), &self.reasons);
+            let (all, types, reasons) = (
+                names::local("opt_outs"),
+                self.fields.iter().map(|field| field.ty),
+                &self.reasons,
+            );
             let subject = format!("{} is declared stable", names::plain(&ident));
             quote! {
                 fn part_opt_outs(#all: &mut #private::OptOuts) {
@@ -120,11 +129,20 @@ impl Part<'_> {
         shape: TokenStream,
         checks: &mut TokenStream,
     ) -> TokenStream {
-        let Form::Format(format, _) = &self.form else { return shape };
-        let (krate, ident, name) =
-            (&self.krate, &self.input.ident, names::plain(&self.input.ident));
+        let Form::Format(format, _) = &self.form else {
+            return shape;
+        };
+        let (krate, ident, name) = (
+            &self.krate,
+            &self.input.ident,
+            names::plain(&self.input.ident),
+        );
         let check = |shape: &TokenStream| {
-            guard(private, format.span(), &quote!(#private::ambiguous_format(#shape, #name)))
+            guard(
+                private,
+                format.span(),
+                &quote!(#private::ambiguous_format(#shape, #name)),
+            )
         };
         if self.input.generics.params.is_empty() {
             let check = check(&quote!(<#ident as #krate::KeyPart>::PART_SHAPE));
@@ -158,8 +176,11 @@ impl Part<'_> {
                     if let Token::Literal(literal) = token {
                         pieces.push(quote!(#private::Piece::Literal(#literal)));
                         write.extend(quote!(#writer.literal(#literal);));
-                    } else if let Some(Field { member, name, ty, .. }) =
-                        fields.iter().find(|field| *token == Token::Placeholder(field.name.clone()))
+                    } else if let Some(Field {
+                        member, name, ty, ..
+                    }) = fields
+                        .iter()
+                        .find(|field| *token == Token::Placeholder(field.name.clone()))
                     {
                         let position = values.len();
                         pieces.push(
@@ -183,8 +204,10 @@ impl Part<'_> {
                 }
             }
             (Form::Words(words), _) => {
-                let (variants, words): (Vec<_>, Vec<_>) =
-                    words.iter().map(|(variant, word)| (names::respan(variant), word)).unzip();
+                let (variants, words): (Vec<_>, Vec<_>) = words
+                    .iter()
+                    .map(|(variant, word)| (names::respan(variant), word))
+                    .unzip();
                 Bodies {
                     shape: quote!(&#private::Shape::Words(&[#(#words),*])),
                     write: quote!(#writer.word(match *self { #(Self::#variants {} => #words,)* });),

@@ -42,7 +42,11 @@ enum Form {
 
 pub(crate) fn derive(input: &DeriveInput, is_stable_id: bool, errors: &mut Errors) -> TokenStream {
     let stable = if is_stable_id { &["stable"][..] } else { &[] };
-    let of_struct = if let Data::Struct(_) = input.data { &["format", "display"][..] } else { &[] };
+    let of_struct = if let Data::Struct(_) = input.data {
+        &["format", "display"][..]
+    } else {
+        &[]
+    };
     let options = Options::parse(
         &input.attrs,
         "keyschema",
@@ -53,7 +57,11 @@ pub(crate) fn derive(input: &DeriveInput, is_stable_id: bool, errors: &mut Error
         input,
         krate: options.krate(),
         is_stable_id,
-        reasons: options.stable.iter().map(|reason| reason.text.clone()).collect(),
+        reasons: options
+            .stable
+            .iter()
+            .map(|reason| reason.text.clone())
+            .collect(),
         fields: Vec::new(),
         markers: Vec::new(),
         form: Form::Invalid,
@@ -81,7 +89,9 @@ impl<'a> Part<'a> {
         let judge = |at: &dyn quote::ToTokens, name: &str, errors: &mut Errors| {
             let objection = stability::objection(name).filter(|_| judges);
             let cure = "keep it out of the ID, or, if it never changes, write `#[keyschema(stable = \"reason\")]`";
-            objection.inspect(|objection| errors.add(at, format!("{objection}; {cure}"))).is_some()
+            objection
+                .inspect(|objection| errors.add(at, format!("{objection}; {cure}")))
+                .is_some()
         };
         let type_looks_unstable =
             judge(&self.input.ident, &names::plain(&self.input.ident), errors);
@@ -99,8 +109,14 @@ impl<'a> Part<'a> {
             let name = names::of_member(&member);
             let looks_unstable =
                 type_looks_unstable || (reason.is_none() && judge(&member, &name, errors));
-            self.reasons.extend(reason.map(|reason| format!("{name}: {}", reason.text)));
-            self.fields.push(Field { member, name, ty: &field.ty, looks_unstable });
+            self.reasons
+                .extend(reason.map(|reason| format!("{name}: {}", reason.text)));
+            self.fields.push(Field {
+                member,
+                name,
+                ty: &field.ty,
+                looks_unstable,
+            });
         }
     }
 
@@ -128,10 +144,17 @@ impl<'a> Part<'a> {
     }
 
     fn format_mistake(&self, tokens: &[Token]) -> Option<String> {
-        if tokens.iter().any(|token| matches!(token, Token::Open | Token::Close)) {
+        if tokens
+            .iter()
+            .any(|token| matches!(token, Token::Open | Token::Close))
+        {
             return Some("a brace in a value would change which part of the key Redis Cluster hashes; write a field as `<name>`".to_owned());
         }
-        let fields: Vec<&str> = self.fields.iter().map(|field| field.name.as_str()).collect();
+        let fields: Vec<&str> = self
+            .fields
+            .iter()
+            .map(|field| field.name.as_str())
+            .collect();
         if let Some(name) = template::placeholders(tokens).find(|name| !fields.contains(name)) {
             return Some(unknown("field", name, &fields));
         }
@@ -173,6 +196,10 @@ impl<'a> Part<'a> {
             }
             words.push((variant.ident.clone(), word));
         }
-        if errors.count() == errors_before { Form::Words(words) } else { Form::Invalid }
+        if errors.count() == errors_before {
+            Form::Words(words)
+        } else {
+            Form::Invalid
+        }
     }
 }

@@ -8,10 +8,17 @@ use syn::{Attribute, Expr, LitStr, Token};
 use super::{Param, description, group, list, merged, params, string_value};
 use crate::errors::{Errors, unknown};
 
-const TYPES: [&str; 8] = ["string", "hash", "list", "set", "zset", "stream", "json", "channel"];
+const TYPES: [&str; 8] = [
+    "string", "hash", "list", "set", "zset", "stream", "json", "channel",
+];
 
-const TTL_UNITS: [(&str, u64); 5] =
-    [("ms", 1), ("s", 1_000), ("m", 60_000), ("h", 3_600_000), ("d", 86_400_000)];
+const TTL_UNITS: [(&str, u64); 5] = [
+    ("ms", 1),
+    ("s", 1_000),
+    ("m", 60_000),
+    ("h", 3_600_000),
+    ("d", 86_400_000),
+];
 
 pub(crate) struct Entry {
     pub(crate) name: Ident,
@@ -82,7 +89,10 @@ fn entry(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Entry> {
     if let Some(type_name) = type_name {
         entry.redis_type = TYPES.into_iter().find(|known| type_name == known);
         if entry.redis_type.is_none() {
-            errors.add(&type_name, unknown("Redis type", &type_name.to_string(), &TYPES));
+            errors.add(
+                &type_name,
+                unknown("Redis type", &type_name.to_string(), &TYPES),
+            );
         } else {
             entry.forbid_on_group(type_name.to_token_stream(), "type", errors);
         }
@@ -94,16 +104,24 @@ fn entry(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Entry> {
 pub(crate) fn member(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Member> {
     let name = input.parse()?;
     let args = group(input, Delimiter::Parenthesis).unwrap_or_default();
-    Ok(Member { name, args: list(args, errors, |input, _| input.parse()) })
+    Ok(Member {
+        name,
+        args: list(args, errors, |input, _| input.parse()),
+    })
 }
 
 impl Entry {
     fn apply(&mut self, attr: &Attribute, errors: &mut Errors) {
-        let Some(name) = attr.path().segments.last().map(|last| &last.ident) else { return };
+        let Some(name) = attr.path().segments.last().map(|last| &last.ident) else {
+            return;
+        };
         match (name.to_string().as_str(), string_value(attr)) {
             ("doc", Some(_)) => {}
             ("ttl", Some(text)) if self.redis_type == Some("channel") => {
-                errors.add(text, "a channel stores nothing, so it has no TTL; remove `#[ttl]`");
+                errors.add(
+                    text,
+                    "a channel stores nothing, so it has no TTL; remove `#[ttl]`",
+                );
             }
             ("ttl", Some(text)) => {
                 self.forbid_on_group(attr.to_token_stream(), "TTL", errors);
@@ -113,7 +131,8 @@ impl Entry {
             }
             ("was", Some(template)) => {
                 self.forbid_on_group(attr.to_token_stream(), "earlier name", errors);
-                self.was.push(LitStr::new(&template.value(), template.span()));
+                self.was
+                    .push(LitStr::new(&template.value(), template.span()));
             }
             ("doc", None) => errors.add(attr, "expected a doc comment, or `#[doc = \"text\"]`"),
             ("ttl", None) => errors.add(attr, "expected a TTL in quotes, as in `#[ttl = \"30d\"]`"),
@@ -138,11 +157,17 @@ impl Entry {
 
 fn ttl(literal: &LitStr) -> syn::Result<Ttl> {
     let text = literal.value();
-    let (number, unit) =
-        text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let (number, unit) = text.split_at(
+        text.find(|c: char| !c.is_ascii_digit())
+            .unwrap_or(text.len()),
+    );
     let mistake = match TTL_UNITS.iter().find(|(name, _)| *name == unit) {
         Some((_, unit)) if !number.is_empty() => {
-            match number.parse::<u64>().ok().and_then(|number| number.checked_mul(*unit)) {
+            match number
+                .parse::<u64>()
+                .ok()
+                .and_then(|number| number.checked_mul(*unit))
+            {
                 Some(0) => "a TTL of zero would delete the key at once; give a longer one, or none",
                 Some(millis) if i64::try_from(millis).is_ok() => return Ok(Ttl { text, millis }),
                 _ => {

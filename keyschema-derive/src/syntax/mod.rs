@@ -73,26 +73,38 @@ pub(crate) fn group(input: ParseStream<'_>, delimiter: Delimiter) -> Option<Toke
 
 /// `(name: Type, ..)`, if it is there.
 pub(crate) fn params(input: ParseStream<'_>, errors: &mut Errors) -> Vec<Param> {
-    list(group(input, Delimiter::Parenthesis).unwrap_or_default(), errors, |input, _| {
-        let name: Ident = input.parse()?;
-        if input.parse::<Option<Token![:]>>()?.is_none() {
-            let message =
-                format!("a parameter needs a type, as in `{name}: u32` or `{name}: &str`");
-            return Err(syn::Error::new(name.span(), message));
-        }
-        Ok(Param { name, ty: input.parse()? })
-    })
+    list(
+        group(input, Delimiter::Parenthesis).unwrap_or_default(),
+        errors,
+        |input, _| {
+            let name: Ident = input.parse()?;
+            if input.parse::<Option<Token![:]>>()?.is_none() {
+                let message =
+                    format!("a parameter needs a type, as in `{name}: u32` or `{name}: &str`");
+                return Err(syn::Error::new(name.span(), message));
+            }
+            Ok(Param {
+                name,
+                ty: input.parse()?,
+            })
+        },
+    )
 }
 
 /// The string in `#[name = "text"]`.
 pub(crate) fn string_value(attr: &Attribute) -> Option<&LitStr> {
-    let Meta::NameValue(pair) = &attr.meta else { return None };
+    let Meta::NameValue(pair) = &attr.meta else {
+        return None;
+    };
     let mut value = &pair.value;
     while let Expr::Group(group) = value {
         value = &group.expr;
     }
     match value {
-        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text),
+        Expr::Lit(ExprLit {
+            lit: Lit::Str(text),
+            ..
+        }) => Some(text),
         _ => None,
     }
 }
@@ -100,11 +112,22 @@ pub(crate) fn string_value(attr: &Attribute) -> Option<&LitStr> {
 /// The doc comments among `attrs`: one line to a paragraph, with a blank line between them.
 pub(crate) fn description(attrs: &[Attribute]) -> String {
     let comments = attrs.iter().filter(|attr| attr.path().is_ident("doc"));
-    let comments: Vec<String> = comments.filter_map(string_value).map(LitStr::value).collect();
-    let lines: Vec<&str> =
-        comments.iter().flat_map(|text| text.split('\n')).map(str::trim).collect();
-    let paragraphs = lines.split(|line| line.is_empty()).filter(|lines| !lines.is_empty());
-    paragraphs.map(|lines| lines.join(" ")).collect::<Vec<_>>().join("\n\n")
+    let comments: Vec<String> = comments
+        .filter_map(string_value)
+        .map(LitStr::value)
+        .collect();
+    let lines: Vec<&str> = comments
+        .iter()
+        .flat_map(|text| text.split('\n'))
+        .map(str::trim)
+        .collect();
+    let paragraphs = lines
+        .split(|line| line.is_empty())
+        .filter(|lines| !lines.is_empty());
+    paragraphs
+        .map(|lines| lines.join(" "))
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }
 
 /// Reports any of the derive's attributes that stand where they would mean nothing.

@@ -45,7 +45,10 @@ impl Options {
             if let Some(meant) = nearest(&text, allowed) {
                 let _ = options.parse_value(meant, &name, input, &mut Errors::default());
             }
-            Err(syn::Error::new(name.span(), unknown("option", &text, allowed)))
+            Err(syn::Error::new(
+                name.span(),
+                unknown("option", &text, allowed),
+            ))
         });
         options
     }
@@ -60,7 +63,11 @@ impl Options {
         let expected = |example: &str| {
             syn::Error::new(name.span(), format!("expected `{option} = {example}`"))
         };
-        let string = || input.parse::<Token![=]>().and_then(|_| input.parse::<LitStr>());
+        let string = || {
+            input
+                .parse::<Token![=]>()
+                .and_then(|_| input.parse::<LitStr>())
+        };
         let equals = || input.parse::<Token![=]>();
         match option {
             "untagged" => errors.set_once(&mut self.untagged, name, name.clone()),
@@ -68,7 +75,9 @@ impl Options {
             "prefix" => errors.set_once(
                 &mut self.prefix,
                 name,
-                equals().and_then(|_| input.parse()).map_err(|_| expected("path::to::function"))?,
+                equals()
+                    .and_then(|_| input.parse())
+                    .map_err(|_| expected("path::to::function"))?,
             ),
             "crate" => errors.set_once(
                 &mut self.krate,
@@ -84,15 +93,27 @@ impl Options {
                 name,
                 string().map_err(|_| expected("\"<a>:<b>\""))?,
             ),
-            "rename" => {
-                errors.set_once(&mut self.rename, name, string().map_err(|_| expected("\"word\""))?)
-            }
+            "rename" => errors.set_once(
+                &mut self.rename,
+                name,
+                string().map_err(|_| expected("\"word\""))?,
+            ),
             _ => {
                 let text = string().map(|text| text.value()).unwrap_or_default();
                 let is_blank = text.trim().is_empty();
-                let cell =
-                    if option == "stable" { &mut self.stable } else { &mut self.constant_tag };
-                errors.set_once(cell, name, Reason { option: name.clone(), text });
+                let cell = if option == "stable" {
+                    &mut self.stable
+                } else {
+                    &mut self.constant_tag
+                };
+                errors.set_once(
+                    cell,
+                    name,
+                    Reason {
+                        option: name.clone(),
+                        text,
+                    },
+                );
                 if is_blank {
                     let message = format!(
                         "`{option}` needs a reason, for the docs: `{option} = \"why this is safe\"`"
@@ -106,6 +127,8 @@ impl Options {
 
     /// The path of the runtime crate.
     pub(crate) fn krate(&self) -> TokenStream {
-        self.krate.as_ref().map_or_else(|| quote!(::keyschema), ToTokens::to_token_stream)
+        self.krate
+            .as_ref()
+            .map_or_else(|| quote!(::keyschema), ToTokens::to_token_stream)
     }
 }

@@ -47,7 +47,10 @@ fn script(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Script> {
     let name: Ident = input.parse()?;
     let errors_before = errors.count();
     let params = params(input, errors);
-    let reply = input.parse::<Option<Token![->]>>()?.map(|_| input.parse()).transpose()?;
+    let reply = input
+        .parse::<Option<Token![->]>>()?
+        .map(|_| input.parse())
+        .transpose()?;
     let Some(body) = group(input, Delimiter::Brace) else {
         let message =
             format!("expected `{name}(parameters) -> Reply {{ keys = [..], lua = \"..\" }}`");
@@ -67,8 +70,9 @@ fn script(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Script> {
     };
     list(body, errors, |input, errors| script.setting(input, errors));
     for attr in attrs.iter().filter(|attr| !attr.path().is_ident("doc")) {
-        let reason =
-            string_value(attr).map(LitStr::value).filter(|reason| !reason.trim().is_empty());
+        let reason = string_value(attr)
+            .map(LitStr::value)
+            .filter(|reason| !reason.trim().is_empty());
         match (reason, attr.path().get_ident()) {
             (Some(reason), Some(name)) if name == "unchecked" => errors.set_once(&mut script.unchecked, name, reason),
             _ => errors.add(attr, "a script takes doc comments and `#[unchecked = \"reason\"]`, with a reason for the docs"),
@@ -123,7 +127,10 @@ fn arg(input: ParseStream<'_>) -> syn::Result<ArgItem> {
     // A slice may be written as it is in `keys`.
     input.parse::<Option<Token![..]>>()?;
     let name: Ident = input.parse().map_err(|error| {
-        syn::Error::new(error.span(), "expected a parameter, a field or `prefix(entry)`")
+        syn::Error::new(
+            error.span(),
+            "expected a parameter, a field or `prefix(entry)`",
+        )
     })?;
     match group(input, Delimiter::Parenthesis) {
         None => Ok(ArgItem::Value(name)),

@@ -21,14 +21,24 @@ pub struct Undecided;
 impl Template {
     pub fn new(layout: &Layout, entry: usize, prefix: &'static str) -> Self {
         let entry = &layout.entries[entry];
-        let literal =
-            |piece| if let Some(&Piece::Literal(text)) = piece { text.as_bytes() } else { &[] };
+        let literal = |piece| {
+            if let Some(&Piece::Literal(text)) = piece {
+                text.as_bytes()
+            } else {
+                &[]
+            }
+        };
         let mut ends = [entry.after, entry.before]
             .map(|pieces| [literal(pieces.first()), literal(pieces.last())]);
         if !prefix.is_empty() {
             ends[usize::from(!layout.tag.is_empty())][0] = prefix.as_bytes();
         }
-        Self { prefix, tag: layout.tag, entry, ends }
+        Self {
+            prefix,
+            tag: layout.tag,
+            entry,
+            ends,
+        }
     }
 
     /// A quick test, which is `false` only if no key fits both.
@@ -51,7 +61,11 @@ impl Template {
 
     /// A `#[was]` of this entry. Its braces are plain literals, which `may_overlap` cannot judge.
     fn earlier(&self, old: &'static Entry) -> Self {
-        Self { tag: &[], entry: old, ..*self }
+        Self {
+            tag: &[],
+            entry: old,
+            ..*self
+        }
     }
 
     fn search(&self, other: &Self) -> Option<Result<String, Undecided>> {
@@ -81,10 +95,16 @@ const MAX_REPORTED: usize = 20;
 pub(super) fn between(schemas: &[&Description]) -> Vec<String> {
     // One prefix for all changes nothing, and a test may not have set it up.
     let address = |schema: &Description| schema.layout.prefix.map(|function| function as usize);
-    let prefixes_differ = schemas.windows(2).any(|pair| address(pair[0]) != address(pair[1]));
+    let prefixes_differ = schemas
+        .windows(2)
+        .any(|pair| address(pair[0]) != address(pair[1]));
     let mut entries = Vec::new();
     for (index, schema) in schemas.iter().enumerate() {
-        let prefix = if prefixes_differ { schema.layout.prefix() } else { "" };
+        let prefix = if prefixes_differ {
+            schema.layout.prefix()
+        } else {
+            ""
+        };
         entries.extend(schema.keys.iter().enumerate().map(|(entry, key)| Listed {
             schema: index,
             name: format!("`{}::{}`", schema.name, key.name),
@@ -96,7 +116,10 @@ pub(super) fn between(schemas: &[&Description]) -> Vec<String> {
     let mut found = Vec::new();
     for b in &entries {
         // Channels have a namespace of their own.
-        for a in entries.iter().filter(|a| a.schema != b.schema && a.is_channel == b.is_channel) {
+        for a in entries
+            .iter()
+            .filter(|a| a.schema != b.schema && a.is_channel == b.is_channel)
+        {
             if a.schema < b.schema {
                 let key = a.template.common_key(&b.template);
                 found.extend(key.map(|key| sentence(&a.name, &b.name, key)));

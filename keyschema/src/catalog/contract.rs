@@ -52,19 +52,49 @@ pub struct Key {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Part {
-    Literal { text: String },
+    Literal {
+        text: String,
+    },
     TagValue,
-    Integer { name: String, min: String, max: String, zero: bool },
-    Uuid { name: String },
-    Ipv4 { name: String },
-    Ipv6 { name: String },
-    Ip { name: String },
-    Hex { name: String, bytes: u32 },
-    Date { name: String },
-    Word { name: String, words: Vec<String> },
-    Text { name: String },
-    Escaped { name: String },
-    Composite { name: String, parts: Vec<Part> },
+    Integer {
+        name: String,
+        min: String,
+        max: String,
+        zero: bool,
+    },
+    Uuid {
+        name: String,
+    },
+    Ipv4 {
+        name: String,
+    },
+    Ipv6 {
+        name: String,
+    },
+    Ip {
+        name: String,
+    },
+    Hex {
+        name: String,
+        bytes: u32,
+    },
+    Date {
+        name: String,
+    },
+    Word {
+        name: String,
+        words: Vec<String>,
+    },
+    Text {
+        name: String,
+    },
+    Escaped {
+        name: String,
+    },
+    Composite {
+        name: String,
+        parts: Vec<Part>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -118,21 +148,29 @@ impl Schema {
         let layout = schema.layout;
         let strings = |texts: &[&str]| texts.iter().map(|text| text.to_string()).collect();
         let keys =
-            schema.keys.iter().zip(layout.entries).enumerate().map(|(index, (key, entry))| Key {
-                name: key.name.into(),
-                description: key.description.into(),
-                template: entry.template.into(),
-                redis_type: key.redis_type.map(Into::into),
-                ttl_ms: entry.ttl_ms,
-                before: parts(entry.before),
-                after: parts(entry.after),
-                was: entry
-                    .was
-                    .iter()
-                    .map(|old| Template { template: old.template.into(), parts: parts(old.after) })
-                    .collect(),
-                vectors: vectors::of_entry(layout, index),
-            });
+            schema
+                .keys
+                .iter()
+                .zip(layout.entries)
+                .enumerate()
+                .map(|(index, (key, entry))| Key {
+                    name: key.name.into(),
+                    description: key.description.into(),
+                    template: entry.template.into(),
+                    redis_type: key.redis_type.map(Into::into),
+                    ttl_ms: entry.ttl_ms,
+                    before: parts(entry.before),
+                    after: parts(entry.after),
+                    was: entry
+                        .was
+                        .iter()
+                        .map(|old| Template {
+                            template: old.template.into(),
+                            parts: parts(old.after),
+                        })
+                        .collect(),
+                    vectors: vectors::of_entry(layout, index),
+                });
         let groups = schema.groups.iter().map(|group| Group {
             name: group.name.into(),
             description: group.description.into(),
@@ -149,13 +187,18 @@ impl Schema {
         let opt_outs = schema
             .all_opt_outs()
             .into_iter()
-            .map(|(subject, reason)| OptOut { subject: subject.into(), reason: reason.into() });
+            .map(|(subject, reason)| OptOut {
+                subject: subject.into(),
+                reason: reason.into(),
+            });
         Self {
             name: schema.name.into(),
             description: schema.description.into(),
             prefixed: layout.prefix.is_some(),
-            tag: (!layout.tag.is_empty())
-                .then(|| Template { template: schema.tag.into(), parts: parts(layout.tag) }),
+            tag: (!layout.tag.is_empty()).then(|| Template {
+                template: schema.tag.into(),
+                parts: parts(layout.tag),
+            }),
             keys: keys.collect(),
             groups: groups.collect(),
             scripts: scripts.collect(),
@@ -182,14 +225,21 @@ fn parts(pieces: &[Piece]) -> Vec<Part> {
             Shape::Ipv4 => Part::Ipv4 { name },
             Shape::Ipv6 => Part::Ipv6 { name },
             Shape::Ip => Part::Ip { name },
-            Shape::Hex(bytes) => Part::Hex { name, bytes: bytes as u32 },
+            Shape::Hex(bytes) => Part::Hex {
+                name,
+                bytes: bytes as u32,
+            },
             Shape::Date => Part::Date { name },
-            Shape::Words(words) => {
-                Part::Word { name, words: words.iter().map(|word| word.to_string()).collect() }
-            }
+            Shape::Words(words) => Part::Word {
+                name,
+                words: words.iter().map(|word| word.to_string()).collect(),
+            },
             Shape::Text => Part::Text { name },
             Shape::Escaped => Part::Escaped { name },
-            Shape::Composite(fields) => Part::Composite { name, parts: parts(fields) },
+            Shape::Composite(fields) => Part::Composite {
+                name,
+                parts: parts(fields),
+            },
         }
     };
     pieces.iter().map(part).collect()

@@ -30,42 +30,72 @@ fn section(page: &mut String, schema: &Description) {
         "\n"
     };
 
-    let keys = schema.keys.iter().zip(layout.entries).enumerate().map(|(index, (key, entry))| {
-        let mut about: Vec<String> = key.description.split_terminator("\n\n").map(text).collect();
-        let values = [values(entry.before), values(entry.after)].concat();
-        about.extend((!values.is_empty()).then(|| values.join("; ") + "."));
-        [
-            text(key.name),
-            code(entry.template),
-            code(&vectors::example(layout, index)),
-            key.redis_type.unwrap_or_default().to_owned(),
-            key.ttl.unwrap_or_default().to_owned(),
-            about.join(" "),
-            list(entry.was.iter().map(|old| old.template)),
-        ]
-    });
+    let keys = schema
+        .keys
+        .iter()
+        .zip(layout.entries)
+        .enumerate()
+        .map(|(index, (key, entry))| {
+            let mut about: Vec<String> =
+                key.description.split_terminator("\n\n").map(text).collect();
+            let values = [values(entry.before), values(entry.after)].concat();
+            about.extend((!values.is_empty()).then(|| values.join("; ") + "."));
+            [
+                text(key.name),
+                code(entry.template),
+                code(&vectors::example(layout, index)),
+                key.redis_type.unwrap_or_default().to_owned(),
+                key.ttl.unwrap_or_default().to_owned(),
+                about.join(" "),
+                list(entry.was.iter().map(|old| old.template)),
+            ]
+        });
     table(
         page,
-        ["Key", "Template", "Example", "Type", "TTL", "Description", "Earlier names"],
+        [
+            "Key",
+            "Template",
+            "Example",
+            "Type",
+            "TTL",
+            "Description",
+            "Earlier names",
+        ],
         keys,
     );
 
-    let groups = schema
-        .groups
-        .iter()
-        .map(|group| [text(group.name), list(group.keys.iter().copied()), text(group.description)]);
+    let groups = schema.groups.iter().map(|group| {
+        [
+            text(group.name),
+            list(group.keys.iter().copied()),
+            text(group.description),
+        ]
+    });
     table(page, ["Group", "Keys", "Description"], groups);
 
     let scripts = schema.scripts.iter().map(|script| {
         let [keys, args] = [script.keys, script.args].map(|names| list(names.iter().copied()));
-        [text(script.name), keys, args, checks(script), text(script.description)]
+        [
+            text(script.name),
+            keys,
+            args,
+            checks(script),
+            text(script.description),
+        ]
     });
-    table(page, ["Script", "KEYS", "ARGV", "Checks", "Description"], scripts);
+    table(
+        page,
+        ["Script", "KEYS", "ARGV", "Checks", "Description"],
+        scripts,
+    );
 
     table(
         page,
         ["Opt-out", "Reason"],
-        schema.all_opt_outs().into_iter().map(|(subject, reason)| [text(subject), text(reason)]),
+        schema
+            .all_opt_outs()
+            .into_iter()
+            .map(|(subject, reason)| [text(subject), text(reason)]),
     );
 }
 
@@ -110,7 +140,11 @@ fn kind(shape: &Shape) -> String {
                 Piece::Literal(text) => text.to_string(),
                 Piece::Repeat => String::new(),
             });
-            format!("{} ({})", code(&written.collect::<String>()), values(fields).join(", "))
+            format!(
+                "{} ({})",
+                code(&written.collect::<String>()),
+                values(fields).join(", ")
+            )
         }
     }
 }
@@ -126,7 +160,10 @@ fn table<const N: usize>(
     }
     for row in rows {
         // In a table, `|` needs its backslash even in code.
-        *page += &format!("| {} |\n", row.map(|cell| cell.replace('|', "\\|")).join(" | "));
+        *page += &format!(
+            "| {} |\n",
+            row.map(|cell| cell.replace('|', "\\|")).join(" | ")
+        );
     }
 }
 
@@ -143,7 +180,11 @@ fn text(plain: &str) -> String {
         if starts_block || "\\`*_[]<>&#~$".contains(character) {
             escaped.push('\\');
         }
-        escaped.push(if character.is_control() { ' ' } else { character });
+        escaped.push(if character.is_control() {
+            ' '
+        } else {
+            character
+        });
     }
     escaped
 }
@@ -151,7 +192,13 @@ fn text(plain: &str) -> String {
 fn code(plain: &str) -> String {
     let visible: String = plain
         .chars()
-        .map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.into() })
+        .map(|c| {
+            if c.is_control() {
+                c.escape_debug().to_string()
+            } else {
+                c.into()
+            }
+        })
         .collect();
     match plain.split(|c| c != '`').map(str::len).max() {
         Some(0) | None if !plain.starts_with(' ') => format!("`{visible}`"),

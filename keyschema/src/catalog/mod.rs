@@ -57,7 +57,10 @@ impl Catalog {
     pub fn new(listed: &[&'static Description]) -> Self {
         let mut schemas: Vec<&Description> = Vec::new();
         for schema in listed {
-            if !schemas.iter().any(|known| std::ptr::eq(known.layout, schema.layout)) {
+            if !schemas
+                .iter()
+                .any(|known| std::ptr::eq(known.layout, schema.layout))
+            {
                 schemas.push(schema);
             }
         }
@@ -72,7 +75,11 @@ impl Catalog {
     /// error shows such a key for each pair.
     pub fn check(&self) -> Result<(), Error> {
         let found = collisions::between(&self.schemas);
-        if found.is_empty() { Ok(()) } else { Err(Error::collisions(found)) }
+        if found.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::collisions(found))
+        }
     }
 
     /// The key layout, for people.

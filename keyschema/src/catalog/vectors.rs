@@ -18,24 +18,44 @@ pub(super) fn of_entry(layout: &Layout, index: usize) -> Vec<Vector> {
     let plain = examples(&leaves);
     let mut tries = vec![
         plain.clone(),
-        leaves.iter().map(|leaf| (leaf.path.clone(), extreme(leaf.shape))).collect(),
+        leaves
+            .iter()
+            .map(|leaf| (leaf.path.clone(), extreme(leaf.shape)))
+            .collect(),
     ];
     for Leaf { path, next, .. } in leaves.iter().filter(|leaf| leaf.shape.has_text()) {
-        let awkward = [String::new(), "a{b}".to_owned(), format!("a{}b", next.unwrap_or(":"))];
-        tries.extend(
-            awkward.map(|value| plain.clone().into_iter().chain([(path.clone(), value)]).collect()),
-        );
+        let awkward = [
+            String::new(),
+            "a{b}".to_owned(),
+            format!("a{}b", next.unwrap_or(":")),
+        ];
+        tries.extend(awkward.map(|value| {
+            plain
+                .clone()
+                .into_iter()
+                .chain([(path.clone(), value)])
+                .collect()
+        }));
     }
     // Three are enough to show the rule of precedence.
     let rivals = entry.rivals.iter().filter(|_| entry.has_text());
     let shared = rivals.filter_map(|&rival| {
-        Template::new(layout, index, "").common_key(&Template::new(layout, rival, ""))?.ok()
+        Template::new(layout, index, "")
+            .common_key(&Template::new(layout, rival, ""))?
+            .ok()
     });
-    tries.extend(shared.filter_map(|key| read_as(layout, index, &leaves, &key)).take(3));
+    tries.extend(
+        shared
+            .filter_map(|key| read_as(layout, index, &leaves, &key))
+            .take(3),
+    );
 
     let mut seen = std::collections::BTreeSet::new();
     tries.retain(|values| seen.insert(values.clone()));
-    tries.into_iter().map(|values| vector(layout, index, &leaves, values)).collect()
+    tries
+        .into_iter()
+        .map(|values| vector(layout, index, &leaves, values))
+        .collect()
 }
 
 fn leaves_of_entry(layout: &Layout, index: usize) -> Vec<Leaf> {
@@ -61,7 +81,11 @@ fn leaves(pieces: &[Piece], outer: &str) -> Vec<Leaf> {
             } else {
                 None
             };
-            vec![Leaf { path: format!("{outer}{name}"), shape, next }]
+            vec![Leaf {
+                path: format!("{outer}{name}"),
+                shape,
+                next,
+            }]
         }
         Piece::Literal(_) | Piece::Repeat => Vec::new(),
     };
@@ -92,7 +116,11 @@ fn extreme(shape: &Shape) -> String {
 }
 
 fn spelled(shape: &Shape, value: &str) -> String {
-    if *shape == Shape::Escaped { Escaped::new(value).to_string() } else { value.to_owned() }
+    if *shape == Shape::Escaped {
+        Escaped::new(value).to_string()
+    } else {
+        value.to_owned()
+    }
 }
 
 fn key(layout: &Layout, index: usize, values: &Values) -> String {
@@ -108,9 +136,19 @@ fn key(layout: &Layout, index: usize, values: &Values) -> String {
         pieces.iter().map(of_piece).collect()
     }
     let (entry, tag) = (&layout.entries[index], write(layout.tag, "", values, ""));
-    let [before, after] = [entry.before, entry.after]
-        .map(|pieces| write(pieces, "", values, layout.tag_value(&tag).unwrap_or_default()));
-    if layout.tag.is_empty() { after } else { format!("{before}{{{tag}}}{after}") }
+    let [before, after] = [entry.before, entry.after].map(|pieces| {
+        write(
+            pieces,
+            "",
+            values,
+            layout.tag_value(&tag).unwrap_or_default(),
+        )
+    });
+    if layout.tag.is_empty() {
+        after
+    } else {
+        format!("{before}{{{tag}}}{after}")
+    }
 }
 
 /// The values with which one entry would give `key`, whoever owns it.
@@ -118,17 +156,26 @@ fn read_as(layout: &Layout, index: usize, leaves: &[Leaf], key: &str) -> Option<
     let (entry, sections) = (&layout.entries[index], layout.cut(key)?);
     let tag = crate::hash_tag(key).map_or(Some(""), |tag| str::from_utf8(tag).ok())?;
     let mut texts = Vec::new();
-    for (pieces, text) in
-        [(layout.tag, tag), (entry.before, sections.before), (entry.after, sections.after)]
-    {
+    for (pieces, text) in [
+        (layout.tag, tag),
+        (entry.before, sections.before),
+        (entry.after, sections.after),
+    ] {
         let mut lengths = [0; MAX_VALUES];
         fit(pieces, text, sections.tag_value, &mut lengths)?;
-        slice_leaves(pieces, &mut &*text, sections.tag_value, &mut lengths.into_iter(), &mut texts);
+        slice_leaves(
+            pieces,
+            &mut &*text,
+            sections.tag_value,
+            &mut lengths.into_iter(),
+            &mut texts,
+        );
     }
     let value = |(leaf, text): (&Leaf, &str)| match leaf.shape {
-        Shape::Escaped => {
-            Some((leaf.path.clone(), Escaped::read_part(text)?.unescaped().to_owned()))
-        }
+        Shape::Escaped => Some((
+            leaf.path.clone(),
+            Escaped::read_part(text)?.unescaped().to_owned(),
+        )),
         _ => Some((leaf.path.clone(), text.to_owned())),
     };
     leaves.iter().zip(texts).map(value).collect()
@@ -160,7 +207,9 @@ fn slice_leaves<'k>(
 fn vector(layout: &Layout, index: usize, leaves: &[Leaf], values: Values) -> Vector {
     let key = key(layout, index, &values);
     let any = |test: fn(&str) -> bool| {
-        leaves.iter().any(|leaf| test(&spelled(leaf.shape, &values[&leaf.path])))
+        leaves
+            .iter()
+            .any(|leaf| test(&spelled(leaf.shape, &values[&leaf.path])))
     };
     let refused = match () {
         () if any(str::is_empty) => "empty",
@@ -168,8 +217,18 @@ fn vector(layout: &Layout, index: usize, leaves: &[Leaf], values: Values) -> Vec
         () if read_as(layout, index, leaves, &key).as_ref() != Some(&values) => "ambiguous",
         () if layout.owner(&key) != Some(index) => "collision",
         () => {
-            return Vector { values, slot: Some(crate::slot(&key)), key: Some(key), refused: None };
+            return Vector {
+                values,
+                slot: Some(crate::slot(&key)),
+                key: Some(key),
+                refused: None,
+            };
         }
     };
-    Vector { values, key: None, slot: None, refused: Some(refused.into()) }
+    Vector {
+        values,
+        key: None,
+        slot: None,
+        refused: Some(refused.into()),
+    }
 }

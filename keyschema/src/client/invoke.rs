@@ -39,12 +39,20 @@ impl<R> ScriptCall<R> {
 
     fn command(&self, name: &str, script: &str) -> Cmd {
         let (keys, args) = (self.keys(), self.args());
-        let values = keys.iter().map(|key| key.len()).chain(args.iter().map(Vec::len));
+        let values = keys
+            .iter()
+            .map(|key| key.len())
+            .chain(args.iter().map(Vec::len));
         let mut command = Cmd::with_capacity(
             3 + keys.len() + args.len(),
             16 + script.len() + values.sum::<usize>(),
         );
-        command.arg(name).arg(script).arg(keys.len()).arg(keys).arg(args);
+        command
+            .arg(name)
+            .arg(script)
+            .arg(keys.len())
+            .arg(keys)
+            .arg(args);
         command
     }
 }

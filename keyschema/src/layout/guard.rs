@@ -12,7 +12,10 @@ pub struct Message {
 
 impl Message {
     pub(super) const fn new() -> Self {
-        Self { bytes: [0; _], len: 0 }
+        Self {
+            bytes: [0; _],
+            len: 0,
+        }
     }
 
     const fn of(mut parts: &[&str]) -> Option<Self> {
@@ -82,8 +85,16 @@ impl Layout {
         }
         // The search sees that two repeats of the tag are equal only if they start together.
         if let ([a_rest @ .., Piece::Repeat], [b_rest @ .., Piece::Repeat]) = (a.after, b.after)
-            && let Overlap::None =
-                self.overlap(&Entry { after: a_rest, ..*a }, &Entry { after: b_rest, ..*b })
+            && let Overlap::None = self.overlap(
+                &Entry {
+                    after: a_rest,
+                    ..*a
+                },
+                &Entry {
+                    after: b_rest,
+                    ..*b
+                },
+            )
         {
             return None;
         }
@@ -156,9 +167,12 @@ const fn ambiguity(atoms: &Atoms, name: &str) -> Option<Message> {
             "`, so one would overwrite the other; ",
             CURE,
         ]),
-        Overlap::Unknown => {
-            Message::of(&["cannot prove that `", name, "` never collides with itself; ", CURE])
-        }
+        Overlap::Unknown => Message::of(&[
+            "cannot prove that `",
+            name,
+            "` never collides with itself; ",
+            CURE,
+        ]),
     }
 }
 

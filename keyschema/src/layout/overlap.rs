@@ -38,7 +38,10 @@ pub(crate) struct Atoms {
 
 impl Atoms {
     pub(crate) const fn new() -> Self {
-        Self { atoms: [Atom::End; MAX_ATOMS], len: 0 }
+        Self {
+            atoms: [Atom::End; MAX_ATOMS],
+            len: 0,
+        }
     }
 
     /// With `shared_tag`, the search may take it that the other template has the same tag.
@@ -48,7 +51,11 @@ impl Atoms {
             self.push_literal("{");
             let mut pieces = tag;
             while let [piece, rest @ ..] = pieces {
-                let piece = if let Piece::Value(..) = piece { Piece::Repeat } else { *piece };
+                let piece = if let Piece::Value(..) = piece {
+                    Piece::Repeat
+                } else {
+                    *piece
+                };
                 self.push_pieces(&[piece], tag, shared_tag);
                 pieces = rest;
             }
@@ -81,7 +88,9 @@ impl Atoms {
     }
 
     const fn push_tag_value(&mut self, tag: &[Piece], shared: bool) {
-        let ([value @ Piece::Value(..), ..] | [_, value, ..]) = tag else { return };
+        let ([value @ Piece::Value(..), ..] | [_, value, ..]) = tag else {
+            return;
+        };
         let marker = self.len;
         if shared {
             self.push(Atom::End);
@@ -111,7 +120,10 @@ impl Atoms {
 
     /// Whether this ends in literal text that the other's last value cannot give. It saves a search.
     const fn ends_unlike(&self, other: &Self) -> bool {
-        match (self.atoms[self.len.saturating_sub(1)], other.atoms[other.len.saturating_sub(1)]) {
+        match (
+            self.atoms[self.len.saturating_sub(1)],
+            other.atoms[other.len.saturating_sub(1)],
+        ) {
             (Atom::Literal([.., last]), Atom::Value(shape)) => !shape.may_hold(*last),
             _ => false,
         }
@@ -140,9 +152,15 @@ impl Atoms {
         match self.atoms[cursor.atom] {
             Atom::Literal(text) if text[cursor.state as usize] != byte => None,
             Atom::Literal(text) if cursor.state as usize + 1 == text.len() => Some(cursor.skip(1)),
-            Atom::Literal(_) => Some(Cursor { atom: cursor.atom, state: cursor.state + 1 }),
+            Atom::Literal(_) => Some(Cursor {
+                atom: cursor.atom,
+                state: cursor.state + 1,
+            }),
             Atom::Value(shape) => match shape.step(cursor.state, byte) {
-                Some(state) => Some(Cursor { atom: cursor.atom, state }),
+                Some(state) => Some(Cursor {
+                    atom: cursor.atom,
+                    state,
+                }),
                 None => None,
             },
             Atom::TagValue(_) | Atom::End => None,
@@ -197,7 +215,10 @@ impl Cursor {
     const START: Self = Self { atom: 0, state: 0 };
 
     const fn skip(self, atoms: usize) -> Self {
-        Self { atom: self.atom + atoms, state: 0 }
+        Self {
+            atom: self.atom + atoms,
+            state: 0,
+        }
     }
 }
 
@@ -222,9 +243,20 @@ pub(crate) const fn find(a: &Atoms, b: &Atoms, itself: bool) -> Overlap {
     if a.ends_unlike(b) || b.ends_unlike(a) || (itself && a.reads_one_way()) {
         return Overlap::None;
     }
-    let root =
-        Node { a: Cursor::START, b: Cursor::START, distinct: !itself, parent: 0, byte: None };
-    let mut search = Search { a, b, nodes: [root; MAX_NODES], len: 1, seen: [0; 2 * MAX_NODES] };
+    let root = Node {
+        a: Cursor::START,
+        b: Cursor::START,
+        distinct: !itself,
+        parent: 0,
+        byte: None,
+    };
+    let mut search = Search {
+        a,
+        b,
+        nodes: [root; MAX_NODES],
+        len: 1,
+        seen: [0; 2 * MAX_NODES],
+    };
     let mut index = 0;
     while index < search.len {
         let node = search.nodes[index];
@@ -251,7 +283,11 @@ struct Search<'a> {
 
 impl Search<'_> {
     const fn expand(&mut self, parent: usize) {
-        let node = Node { parent, byte: None, ..self.nodes[parent] };
+        let node = Node {
+            parent,
+            byte: None,
+            ..self.nodes[parent]
+        };
         let (a, b) = (self.a.atoms[node.a.atom], self.b.atoms[node.b.atom]);
 
         // Most templates agree for most of their length, and constant evaluation is slow.
@@ -271,14 +307,24 @@ impl Search<'_> {
             _ => 0,
         };
         if in_step > 0 {
-            return self.visit(Node { a: node.a.skip(in_step), b: node.b.skip(in_step), ..node });
+            return self.visit(Node {
+                a: node.a.skip(in_step),
+                b: node.b.skip(in_step),
+                ..node
+            });
         }
 
         if self.a.may_leave(node.a) {
-            self.visit(Node { a: node.a.skip(1), ..node });
+            self.visit(Node {
+                a: node.a.skip(1),
+                ..node
+            });
         }
         if self.b.may_leave(node.b) {
-            self.visit(Node { b: node.b.skip(1), ..node });
+            self.visit(Node {
+                b: node.b.skip(1),
+                ..node
+            });
         }
         match (a, b) {
             (Atom::Literal(text), _) => self.try_byte(node, text[node.a.state as usize]),
@@ -313,10 +359,20 @@ impl Search<'_> {
     }
 
     const fn try_byte(&mut self, node: Node, byte: u8) {
-        let Some(a) = self.a.step(node.a, byte) else { return };
-        let Some(b) = self.b.step(node.b, byte) else { return };
+        let Some(a) = self.a.step(node.a, byte) else {
+            return;
+        };
+        let Some(b) = self.b.step(node.b, byte) else {
+            return;
+        };
         let distinct = node.distinct || node.a.atom != node.b.atom;
-        self.visit(Node { a, b, distinct, parent: node.parent, byte: Some(byte) });
+        self.visit(Node {
+            a,
+            b,
+            distinct,
+            parent: node.parent,
+            byte: Some(byte),
+        });
     }
 
     const fn visit(&mut self, node: Node) {
@@ -390,7 +446,9 @@ impl Search<'_> {
 const fn same_shape(a: &Shape, b: &Shape) -> bool {
     match (a, b) {
         (Shape::Words(words), Shape::Words(others)) => {
-            let ([word, ..], [other, ..]) = (words, others) else { return false };
+            let ([word, ..], [other, ..]) = (words, others) else {
+                return false;
+            };
             same_text(word.as_bytes(), other.as_bytes())
         }
         (Shape::Integer(_), Shape::Integer(_))

@@ -58,9 +58,16 @@ impl Layout {
 
     #[inline(always)]
     fn best_fit(&self, key: Sections<'_>, lengths: &mut Lengths) -> Option<usize> {
-        let first = self.entries.iter().position(|entry| entry.fits(key, lengths))?;
+        let first = self
+            .entries
+            .iter()
+            .position(|entry| entry.fits(key, lengths))?;
         let (mut best, mut is_tied) = (first, false);
-        for &rival in self.entries[first].rivals.iter().filter(|&&rival| rival > first) {
+        for &rival in self.entries[first]
+            .rivals
+            .iter()
+            .filter(|&&rival| rival > first)
+        {
             let mut rival_lengths = [0; MAX_VALUES];
             if self.entries[rival].fits(key, &mut rival_lengths) {
                 match self.entries[rival].rank().cmp(&self.entries[best].rank()) {
@@ -85,7 +92,11 @@ impl Layout {
             fit_values(value, text, "", &mut [0; MAX_VALUES])?;
             (before, text, rest.strip_prefix('}')?)
         };
-        (!has_brace(after.as_bytes())).then_some(Sections { before, tag_value, after })
+        (!has_brace(after.as_bytes())).then_some(Sections {
+            before,
+            tag_value,
+            after,
+        })
     }
 }
 
@@ -94,7 +105,9 @@ impl Entry {
     #[inline(always)]
     pub(crate) fn fits(&self, key: Sections<'_>, lengths: &mut Lengths) -> bool {
         // Templates mostly differ after the tag, so that side is the quicker way to a "no".
-        let Some((after, text)) = strip_literals(self.after, key.after) else { return false };
+        let Some((after, text)) = strip_literals(self.after, key.after) else {
+            return false;
+        };
         fit(self.before, key.before, key.tag_value, lengths)
             .and_then(|count| fit_values(after, text, key.tag_value, &mut lengths[count..]))
             .is_some()
@@ -103,17 +116,37 @@ impl Entry {
     /// Reads a key by a template that is all in `after`, braces included, as an earlier name is.
     #[cfg(feature = "cli")]
     pub fn read_flat<'k>(&self, key: &'k str) -> Option<[&'k str; MAX_VALUES]> {
-        let (key, mut lengths) =
-            (Sections { before: "", tag_value: "", after: key }, [0; MAX_VALUES]);
-        let values = self.fits(key, &mut lengths).then(|| self.values(key, &lengths))?;
+        let (key, mut lengths) = (
+            Sections {
+                before: "",
+                tag_value: "",
+                after: key,
+            },
+            [0; MAX_VALUES],
+        );
+        let values = self
+            .fits(key, &mut lengths)
+            .then(|| self.values(key, &lengths))?;
         (!values.iter().any(|value| has_brace(value.as_bytes()))).then_some(values)
     }
 
     pub(crate) fn values<'k>(&self, key: Sections<'k>, lengths: &Lengths) -> [&'k str; MAX_VALUES] {
         let mut values = [""; MAX_VALUES];
         let (mut slots, mut lengths) = (values.iter_mut(), lengths.iter());
-        slice_values(self.before, key.before, key.tag_value, &mut lengths, &mut slots);
-        slice_values(self.after, key.after, key.tag_value, &mut lengths, &mut slots);
+        slice_values(
+            self.before,
+            key.before,
+            key.tag_value,
+            &mut lengths,
+            &mut slots,
+        );
+        slice_values(
+            self.after,
+            key.after,
+            key.tag_value,
+            &mut lengths,
+            &mut slots,
+        );
         values
     }
 }
@@ -121,15 +154,27 @@ impl Entry {
 /// `strip_prefix`, but quick for an empty prefix, whose dangling pointer slows `memcmp` tenfold.
 #[inline]
 pub fn without_prefix<'k>(key: &'k str, prefix: &str) -> Option<&'k str> {
-    if prefix.is_empty() { Some(key) } else { key.strip_prefix(prefix) }
+    if prefix.is_empty() {
+        Some(key)
+    } else {
+        key.strip_prefix(prefix)
+    }
 }
 
 /// Splits the text of a composite value into that of its fields.
 pub fn split<'k, const N: usize>(shape: &Shape, text: &'k str) -> Option<[&'k str; N]> {
-    let Shape::Composite(pieces) = shape else { return None };
+    let Shape::Composite(pieces) = shape else {
+        return None;
+    };
     let (mut fields, mut lengths) = ([""; N], [0; MAX_VALUES]);
     fit(pieces, text, "", &mut lengths)?;
-    slice_values(pieces, text, "", &mut lengths.iter(), &mut fields.iter_mut());
+    slice_values(
+        pieces,
+        text,
+        "",
+        &mut lengths.iter(),
+        &mut fields.iter_mut(),
+    );
     Some(fields)
 }
 
@@ -144,9 +189,10 @@ fn slice_values<'k>(
         match piece {
             Piece::Literal(literal) => literal.len(),
             Piece::Repeat => tag_value.len(),
-            Piece::Value(_, Shape::Composite(fields)) => {
-                fields.iter().map(|field| len(field, tag_value, lengths)).sum()
-            }
+            Piece::Value(_, Shape::Composite(fields)) => fields
+                .iter()
+                .map(|field| len(field, tag_value, lengths))
+                .sum(),
             Piece::Value(..) => lengths.next().copied().unwrap_or(0),
         }
     }
@@ -180,7 +226,12 @@ pub(super) fn strip_literals<'p, 'k>(
     mut text: &'k str,
 ) -> Option<(&'p [Piece], &'k str)> {
     if let [rest @ .., Piece::Literal(last)] = pieces {
-        if !last.bytes().rev().zip(text.bytes().rev()).all(|(a, b)| a == b) {
+        if !last
+            .bytes()
+            .rev()
+            .zip(text.bytes().rev())
+            .all(|(a, b)| a == b)
+        {
             return None;
         }
         (pieces, text) = (rest, text.get(..text.len().checked_sub(last.len())?)?);
@@ -213,8 +264,14 @@ fn fit_values(
         }
         _ => {
             let tried = [(0, 0); MAX_VALUES];
-            Search { text: text.as_bytes(), tag_value, lengths, tried, repeat_ends: None }
-                .read(pieces, None, 0, 0)
+            Search {
+                text: text.as_bytes(),
+                tag_value,
+                lengths,
+                tried,
+                repeat_ends: None,
+            }
+            .read(pieces, None, 0, 0)
         }
     }
 }
@@ -254,7 +311,9 @@ impl Search<'_> {
             Piece::Literal(literal) => literal,
             Piece::Repeat if self.tag_value.len() > 64 => {
                 let (text, tag) = (self.text, self.tag_value.as_bytes());
-                let ends = self.repeat_ends.get_or_insert_with(|| occurrence_ends(text, tag));
+                let ends = self
+                    .repeat_ends
+                    .get_or_insert_with(|| occurrence_ends(text, tag));
                 ends.binary_search(&(at + tag.len())).ok()?;
                 return self.read(rest, then, at + tag.len(), value);
             }
@@ -297,7 +356,11 @@ impl Search<'_> {
         let (mut end, mut state) = (start, 0);
         // What follows has one length, so only one end is worth trying.
         if let (Shape::Text, None, Some(len)) = (shape, then, fixed_len(rest)) {
-            let end = self.text.len().checked_sub(len).filter(|&end| end > start)?;
+            let end = self
+                .text
+                .len()
+                .checked_sub(len)
+                .filter(|&end| end > start)?;
             return Some((end, self.read(rest, then, end, value + 1)?));
         }
         while let Some(next) = self.text.get(end).and_then(|&byte| shape.step(state, byte)) {
@@ -376,8 +439,11 @@ impl Shape {
     fn longest_spelling(&self, text: &[u8]) -> Option<usize> {
         // Most numbers are shorter than their bound, and so need no comparing with it.
         if let (Self::Integer(range), [b'1'..=b'9', ..]) = (self, text) {
-            let digits =
-                text.iter().take(range.max.len()).take_while(|byte| byte.is_ascii_digit()).count();
+            let digits = text
+                .iter()
+                .take(range.max.len())
+                .take_while(|byte| byte.is_ascii_digit())
+                .count();
             if digits < range.max.len() {
                 return Some(digits);
             }
@@ -396,7 +462,9 @@ impl Shape {
     fn scan(&self, text: &[u8]) -> Option<usize> {
         let (mut state, mut longest) = (0, None);
         for (index, &byte) in text.iter().enumerate() {
-            let Some(next) = self.step(state, byte) else { break };
+            let Some(next) = self.step(state, byte) else {
+                break;
+            };
             state = next;
             if self.is_complete(state) {
                 longest = Some(index + 1);

@@ -22,7 +22,10 @@ impl Shape {
             Self::Integer(range) => integer(range, state, byte),
             Self::Uuid => {
                 let hyphen = matches!(state, 8 | 13 | 18 | 23);
-                count(state, state < 36 && if hyphen { byte == b'-' } else { is_hex(byte) })
+                count(
+                    state,
+                    state < 36 && if hyphen { byte == b'-' } else { is_hex(byte) },
+                )
             }
             Self::Hex(bytes) => count(state, state < 2 * *bytes as State && is_hex(byte)),
             Self::Ipv4 => ipv4(state, byte),
@@ -85,7 +88,11 @@ const fn integer(range: &Integer, state: State, byte: u8) -> Option<State> {
         return None;
     }
     if digits == 0 && byte == b'0' {
-        return if range.allows_zero && negative == 0 { Some(ZERO as State) } else { None };
+        return if range.allows_zero && negative == 0 {
+            Some(ZERO as State)
+        } else {
+            None
+        };
     }
     let order = match order {
         EQUAL if byte < bound[digits as usize] => LESS,
@@ -99,7 +106,11 @@ const fn integer(range: &Integer, state: State, byte: u8) -> Option<State> {
 }
 
 const fn ipv4(state: State, byte: u8) -> Option<State> {
-    const OCTET: Integer = Integer { min: "0", max: "255", allows_zero: true };
+    const OCTET: Integer = Integer {
+        min: "0",
+        max: "255",
+        allows_zero: true,
+    };
     let (dots, octet) = (state >> 32, state as u32 as State);
     if byte == b'.' && dots < 3 && octet != 0 {
         return Some((dots + 1) << 32);
@@ -123,7 +134,11 @@ const MAPPED: &[u8] = b"::ffff:";
 
 const fn ip(state: State, byte: u8, allows_v4: bool) -> Option<State> {
     let (groups, dotted) = (state & FAILED, state >> 64);
-    let next_groups = if groups == FAILED { FAILED } else { or_failed(ipv6_groups(groups, byte)) };
+    let next_groups = if groups == FAILED {
+        FAILED
+    } else {
+        or_failed(ipv6_groups(groups, byte))
+    };
     let next_dotted = if next_groups != FAILED && is_mapped(next_groups) && !is_mapped(groups) {
         0
     } else if dotted == FAILED || (state == 0 && !allows_v4) {
@@ -151,10 +166,22 @@ const fn is_mapped(groups: State) -> bool {
 /// RFC 5952: no leading zeros, and `::` stands for the first longest run of two or more zero groups.
 const fn ipv6_groups(state: State, byte: u8) -> Option<State> {
     const NOT_MAPPED: u8 = MAPPED.len() as u8 + 1;
-    let [mut mapped, mut groups, mut digits, mut colons, mut zeros, mut gap, mut least_gap, ..] =
-        state.to_le_bytes();
+    let [
+        mut mapped,
+        mut groups,
+        mut digits,
+        mut colons,
+        mut zeros,
+        mut gap,
+        mut least_gap,
+        ..,
+    ] = state.to_le_bytes();
     if (mapped as usize) < MAPPED.len() {
-        mapped = if byte == MAPPED[mapped as usize] { mapped + 1 } else { NOT_MAPPED };
+        mapped = if byte == MAPPED[mapped as usize] {
+            mapped + 1
+        } else {
+            NOT_MAPPED
+        };
     }
     if byte == b':' {
         match colons {
@@ -214,7 +241,10 @@ const fn date(state: State, byte: u8) -> Option<State> {
             Year::Invalid => None,
         };
     }
-    let (most, digit) = (if part == DAY { extra } else { 12 }, byte.wrapping_sub(b'0'));
+    let (most, digit) = (
+        if part == DAY { extra } else { 12 },
+        byte.wrapping_sub(b'0'),
+    );
     match (part, digits, byte) {
         (MONTH | DAY, 0, b'0'..=b'3') => Some(pack!(part, 1, digit, extra)),
         (MONTH | DAY, 1, b'0'..=b'9') => match value * 10 + digit {
@@ -243,8 +273,19 @@ enum Year {
 
 /// Keeps only the remainders that decide a leap year, not the year itself.
 const fn year(state: State, byte: u8) -> Year {
-    let [_, digits, sign, padded, non_zero, odd, by_4, by_10, by_40, leap, ..] =
-        state.to_le_bytes();
+    let [
+        _,
+        digits,
+        sign,
+        padded,
+        non_zero,
+        odd,
+        by_4,
+        by_10,
+        by_40,
+        leap,
+        ..,
+    ] = state.to_le_bytes();
     match byte {
         b'+' | b'-' if state == 0 => Year::Partial(pack!(0, 0, byte)),
         b'0'..=b'9' if digits < 4 || (digits < 6 && sign != 0 && padded == 0) => {
@@ -254,7 +295,11 @@ const fn year(state: State, byte: u8) -> Year {
             let non_zero = non_zero == 1 || !zero;
             let now_by_4 = (2 * odd + digit).is_multiple_of(4);
             let now_by_40 = zero && (by_4 == 1 || digits == 0);
-            let leap = if zero && by_10 == 1 { by_40 == 1 } else { now_by_4 };
+            let leap = if zero && by_10 == 1 {
+                by_40 == 1
+            } else {
+                now_by_4
+            };
             let remainders = pack!(digit % 2, now_by_4, zero, now_by_40, leap);
             Year::Partial(pack!(0, digits + 1, sign, padded, non_zero, remainders))
         }
@@ -335,7 +380,11 @@ const fn escaped(state: State, byte: u8) -> Option<State> {
                 0xf4 => (3, 0x80, 0x8f),
                 _ => return None,
             };
-            Some(if pending == 0 { 1 } else { pack!(PERCENT, 0, pending, least, most) })
+            Some(if pending == 0 {
+                1
+            } else {
+                pack!(PERCENT, 0, pending, least, most)
+            })
         }
         _ => None,
     }

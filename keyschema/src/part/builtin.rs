@@ -93,23 +93,34 @@ fn write_displayed(writer: &mut Writer<'_, impl Sink>, value: impl Display) {
 
 #[inline(always)]
 fn write_ipv4(writer: &mut Writer<'_, impl Sink>, address: Ipv4Addr) {
-    let ([a, b, c, d], dot) =
-        (address.octets().map(|octet| digits::decimal(octet.into())[2]), (b'.'.into(), 1));
+    let ([a, b, c, d], dot) = (
+        address
+            .octets()
+            .map(|octet| digits::decimal(octet.into())[2]),
+        (b'.'.into(), 1),
+    );
     writer.ascii([a, dot, b, dot, c, dot, d]);
 }
 
-stable_id!(Ipv4Addr, Shape::Ipv4, |address, writer| write_ipv4(writer, address));
-stable_id!(Ipv6Addr, Shape::Ipv6, |address, writer| write_displayed(writer, address));
+stable_id!(Ipv4Addr, Shape::Ipv4, |address, writer| write_ipv4(
+    writer, address
+));
+stable_id!(Ipv6Addr, Shape::Ipv6, |address, writer| write_displayed(
+    writer, address
+));
 stable_id!(IpAddr, Shape::Ip, |address, writer| match address {
     IpAddr::V4(address) => write_ipv4(writer, address),
     IpAddr::V6(address) => write_displayed(writer, address),
 });
 
 #[cfg(feature = "uuid")]
-stable_id!(uuid::Uuid, Shape::Uuid, |id, writer| writer.ascii(digits::uuid(id.as_bytes())));
+stable_id!(uuid::Uuid, Shape::Uuid, |id, writer| writer
+    .ascii(digits::uuid(id.as_bytes())));
 
 #[cfg(feature = "chrono")]
-part!(chrono::NaiveDate, Shape::Date, |date, writer| write_displayed(writer, date));
+part!(chrono::NaiveDate, Shape::Date, |date, writer| {
+    write_displayed(writer, date)
+});
 
 #[diagnostic::do_not_recommend]
 impl<const N: usize> KeyPart for [u8; N] {

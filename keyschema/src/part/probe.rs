@@ -169,7 +169,10 @@ impl<T> Displayed<T> {
     where
         T: Display + FromStr,
     {
-        Self { display: |value| value, parse: |text| text.parse().ok() }
+        Self {
+            display: |value| value,
+            parse: |text| text.parse().ok(),
+        }
     }
 
     /// Gives a value only if `text` is how it displays.

@@ -95,7 +95,10 @@ fn long_key_checksum(cpu: &Avx512, key: &[u8]) -> u16 {
     let mut crc = remainder(cpu, polynomial(load(head), 0, head.len()));
     for block in blocks {
         let carried = _mm512_maskz_set1_epi16(1 << 31, crc as i16);
-        crc = remainder(cpu, _mm512_xor_si512(polynomial(load(block), 0, BLOCK), carried));
+        crc = remainder(
+            cpu,
+            _mm512_xor_si512(polynomial(load(block), 0, BLOCK), carried),
+        );
     }
     crc
 }
@@ -108,12 +111,18 @@ fn render<P: Parts>(
     notes: Option<&mut Notes>,
     out: &mut MaybeUninit<Quarters>,
 ) -> (usize, u16) {
-    let mut sink = Register { block: _mm512_setzero_si512(), len: 0 };
+    let mut sink = Register {
+        block: _mm512_setzero_si512(),
+        len: 0,
+    };
     parts.write(&mut Writer::new(&mut sink, notes));
     // SAFETY: `out` is as long as a block.
     unsafe { _mm512_storeu_si512(out.as_mut_ptr().cast(), sink.block) };
     match hashed.range(sink.len) {
-        Some(range) => (sink.len, remainder(cpu, polynomial(sink.block, range.start, range.end))),
+        Some(range) => (
+            sink.len,
+            remainder(cpu, polynomial(sink.block, range.start, range.end)),
+        ),
         None => (sink.len, 0),
     }
 }
@@ -184,15 +193,23 @@ impl Sink for Register {
 
     #[inline(always)]
     fn push_buffer(&mut self, buffer: &Buffer) {
-        let Some(text) = buffer.inline() else { return self.len += BLOCK };
+        let Some(text) = buffer.inline() else {
+            return self.len += BLOCK;
+        };
         // The buffer has just been moved, 16 bytes at a time. Volatile loads stay that narrow.
         #[repr(C, packed)]
         #[derive(Clone, Copy)]
         struct Quarter(__m128i);
         // SAFETY: the four quarters lie inside `text.bytes`, and a `Register` proves the features.
         self.block = unsafe {
-            let quarter =
-                |index| text.bytes.as_ptr().cast::<Quarter>().add(index).read_volatile().0;
+            let quarter = |index| {
+                text.bytes
+                    .as_ptr()
+                    .cast::<Quarter>()
+                    .add(index)
+                    .read_volatile()
+                    .0
+            };
             let bytes = transmute::<[__m128i; 4], __m512i>([
                 quarter(0),
                 quarter(1),
@@ -253,8 +270,14 @@ fn remainder(cpu: &Avx512, polynomial: __m512i) -> u16 {
         _mm512_clmulepi64_epi128::<0x00>(polynomial, cpu.weights),
         _mm512_clmulepi64_epi128::<0x11>(polynomial, cpu.weights),
     );
-    let sum = _mm256_xor_si256(_mm512_castsi512_si256(sum), _mm512_extracti64x4_epi64::<1>(sum));
-    let sum = _mm_xor_si128(_mm256_castsi256_si128(sum), _mm256_extracti128_si256::<1>(sum));
+    let sum = _mm256_xor_si256(
+        _mm512_castsi512_si256(sum),
+        _mm512_extracti64x4_epi64::<1>(sum),
+    );
+    let sum = _mm_xor_si128(
+        _mm256_castsi256_si128(sum),
+        _mm256_extracti128_si256::<1>(sum),
+    );
 
     let constants = _mm_set_epi64x(GENERATOR, RECIPROCAL);
     let high = _mm_srli_si128::<2>(sum);

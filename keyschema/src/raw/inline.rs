@@ -10,7 +10,10 @@ pub(crate) struct InlineStr {
 }
 
 impl InlineStr {
-    pub(crate) const EMPTY: Self = Self { bytes: [0; CAPACITY], len: 0 };
+    pub(crate) const EMPTY: Self = Self {
+        bytes: [0; CAPACITY],
+        len: 0,
+    };
 
     #[inline(always)]
     pub(crate) fn as_str(&self) -> &str {
@@ -40,7 +43,9 @@ impl InlineStr {
     #[inline(always)]
     fn write(&mut self, bytes: &[u8], keep: usize) -> bool {
         let len = self.len;
-        let Some(room) = self.bytes.get_mut(len..len + bytes.len()) else { return false };
+        let Some(room) = self.bytes.get_mut(len..len + bytes.len()) else {
+            return false;
+        };
         room.copy_from_slice(bytes);
         self.len = len + keep;
         true

@@ -117,7 +117,9 @@ impl<'a> Adopter<'a> {
     fn next_command(&mut self) -> RedisResult<Option<Request>> {
         loop {
             let Some(current) = &mut self.current else {
-                let Some(old) = self.remaining.next() else { return Ok(None) };
+                let Some(old) = self.remaining.next() else {
+                    return Ok(None);
+                };
                 let options = Options {
                     redis_type: self.names.redis_type,
                     keeps_new: false,
@@ -128,9 +130,10 @@ impl<'a> Adopter<'a> {
             };
             let command;
             (self.asked, command) = match (current.step(), self.replicas) {
-                (_, None) if current.has_claimed() => {
-                    (Asked::Replicas, Request::One(count_replicas(Some(&self.names.current))))
-                }
+                (_, None) if current.has_claimed() => (
+                    Asked::Replicas,
+                    Request::One(count_replicas(Some(&self.names.current))),
+                ),
                 (Step::Send(_, command), _) => (Asked::Step, Request::One(command)),
                 (Step::Replicate, Some(Some(count @ 1..))) => {
                     let mut pair = redis::pipe();
@@ -153,14 +156,15 @@ impl<'a> Adopter<'a> {
     }
 
     fn on_reply(&mut self, reply: RedisResult<Value>) {
-        let count =
-            match reply.as_ref().map(|reply| reply.as_sequence().unwrap_or(slice::from_ref(reply)))
-            {
-                Ok([Value::Int(count)] | [Value::Okay | Value::Int(_), Value::Int(count)]) => {
-                    Some(*count)
-                }
-                _ => None,
-            };
+        let count = match reply
+            .as_ref()
+            .map(|reply| reply.as_sequence().unwrap_or(slice::from_ref(reply)))
+        {
+            Ok([Value::Int(count)] | [Value::Okay | Value::Int(_), Value::Int(count)]) => {
+                Some(*count)
+            }
+            _ => None,
+        };
         match (&self.asked, &mut self.current) {
             (Asked::Step, Some(current)) => current.on_reply(reply),
             (Asked::Wait, Some(current)) => current.on_replicated(count >= self.replicas.flatten()),

@@ -14,5 +14,9 @@ pub use self::adopt::Adoption;
 
 /// What TYPE calls a declared type.
 pub fn server_type(declared: &str) -> &str {
-    if declared == "json" { "ReJSON-RL" } else { declared }
+    if declared == "json" {
+        "ReJSON-RL"
+    } else {
+        declared
+    }
 }

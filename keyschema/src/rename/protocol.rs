@@ -131,7 +131,11 @@ impl<'a> Move<'a> {
                     State::Install { dump, expiry } => (&INSTALL, Some((expiry, dump))),
                     _ => (&REFUSE, None),
                 };
-                let keys = [new, &self.receipt(), &SideKey::Refusal.name(slot(new), token)];
+                let keys = [
+                    new,
+                    &self.receipt(),
+                    &SideKey::Refusal.name(slot(new), token),
+                ];
                 let mut install = script.call(
                     self.sends_source,
                     &keys,
@@ -155,7 +159,11 @@ impl<'a> Move<'a> {
     pub fn on_reply(&mut self, reply: RedisResult<Value>) {
         let reply = reply.and_then(Value::extract_error);
         let had_source = std::mem::take(&mut self.sends_source);
-        if !had_source && reply.as_ref().is_err_and(|error| error.code() == Some("NOSCRIPT")) {
+        if !had_source
+            && reply
+                .as_ref()
+                .is_err_and(|error| error.code() == Some("NOSCRIPT"))
+        {
             return self.sends_source = true;
         }
         let next = match (std::mem::replace(&mut self.state, State::Claim), reply) {
@@ -168,13 +176,13 @@ impl<'a> Move<'a> {
             (State::Install { .. }, Ok(reply)) => self.on_verdict(reply, None),
             (State::Refuse(error), Ok(reply)) => self.on_verdict(reply, Some(error)),
             // Beside an earlier run's journal, an old name is no sign that anything writes it now.
-            (State::Release(Outcome::Moved), Ok(reply)) => {
-                Ok(State::AwaitRelease(if came_back(&reply) && is_own(&self.token) {
+            (State::Release(Outcome::Moved), Ok(reply)) => Ok(State::AwaitRelease(
+                if came_back(&reply) && is_own(&self.token) {
                     Outcome::CameBack
                 } else {
                     Outcome::Moved
-                }))
-            }
+                },
+            )),
             (State::Release(_) | State::PutBack(_), Ok(reply))
                 if came_back(&reply) && is_own(&self.token) =>
             {
@@ -195,7 +203,10 @@ impl<'a> Move<'a> {
     }
 
     pub fn on_replicated(&mut self, is_replicated: bool) {
-        self.state = match (std::mem::replace(&mut self.state, State::Claim), is_replicated) {
+        self.state = match (
+            std::mem::replace(&mut self.state, State::Claim),
+            is_replicated,
+        ) {
             (State::AwaitVerdict(outcome), true) => State::Release(outcome),
             (State::AwaitVerdict(Outcome::Dropped), false) => {
                 State::PutBack(Some(Outcome::Unreplicated))
@@ -212,7 +223,12 @@ impl<'a> Move<'a> {
     pub(super) fn before_wait(&self) -> Cmd {
         match self.state {
             State::AwaitVerdict(_) => redis::cmd("SET")
-                .arg((self.receipt(), entry(&self.token, self.old), "XX", "KEEPTTL"))
+                .arg((
+                    self.receipt(),
+                    entry(&self.token, self.old),
+                    "XX",
+                    "KEEPTTL",
+                ))
                 .take(),
             _ => Cmd::exists(&self.journal),
         }
@@ -225,7 +241,11 @@ impl<'a> Move<'a> {
 
     /// `None` until the step is `Done`.
     pub fn outcome(self) -> Option<Outcome> {
-        if let State::Done(outcome) = self.state { Some(outcome) } else { None }
+        if let State::Done(outcome) = self.state {
+            Some(outcome)
+        } else {
+            None
+        }
     }
 
     fn on_claim(&mut self, reply: Value) -> RedisResult<State> {
@@ -294,7 +314,9 @@ pub fn count_replicas(key: Option<&str>) -> Cmd {
 /// Whether the new name stands for `old` in a conflict. It does not if its key has since been
 /// deleted, or was only moved there from another old name.
 pub fn may_drop(old: &str, has_new: bool, receipt: Option<&str>) -> bool {
-    receipt.and_then(read_entry).is_none_or(|(_, source)| has_new && source == old)
+    receipt
+        .and_then(read_entry)
+        .is_none_or(|(_, source)| has_new && source == old)
 }
 
 fn is_own(token: &str) -> bool {
@@ -317,7 +339,10 @@ pub fn read_entry(entry: &str) -> Option<(&str, &str)> {
 
 fn split_reply(reply: Value) -> RedisResult<(String, impl Iterator<Item = Value>)> {
     let mut fields = reply.into_sequence().unwrap_or_default().into_iter();
-    Ok((from_redis_value(fields.next().unwrap_or(Value::Nil))?, fields))
+    Ok((
+        from_redis_value(fields.next().unwrap_or(Value::Nil))?,
+        fields,
+    ))
 }
 
 fn came_back(reply: &Value) -> bool {

@@ -29,8 +29,11 @@ pub(super) static REPLICAS: Script = script!("no-writes", "replicas.lua");
 impl Script {
     /// The command so far, with room for `more` bytes of ARGV.
     pub(super) fn call(&self, with_source: bool, keys: &[&str], more: usize) -> Cmd {
-        let (name, script) =
-            if with_source { ("EVAL", self.source) } else { ("EVALSHA", self.sha.as_str()) };
+        let (name, script) = if with_source {
+            ("EVAL", self.source)
+        } else {
+            ("EVALSHA", self.sha.as_str())
+        };
         let mut command = Cmd::with_capacity(
             12,
             16 + script.len() + keys.iter().map(|key| key.len()).sum::<usize>() + more,

@@ -44,14 +44,19 @@ impl SideKey {
     }
 
     pub fn name(self, slot: u16, subject: &str) -> String {
-        format!("{START}{}}}:{}:{subject}", TAGS[usize::from(slot)], self.word())
+        format!(
+            "{START}{}}}:{}:{subject}",
+            TAGS[usize::from(slot)],
+            self.word()
+        )
     }
 
     /// The kind and the subject.
     #[inline]
     pub fn read(key: &[u8]) -> Option<(Self, &str)> {
-        let (_, rest) =
-            str::from_utf8(key.strip_prefix(START.as_bytes())?).ok()?.split_once("}:")?;
+        let (_, rest) = str::from_utf8(key.strip_prefix(START.as_bytes())?)
+            .ok()?
+            .split_once("}:")?;
         let (word, subject) = rest.split_once(':')?;
         let kind = [Self::Journal, Self::Stash, Self::Receipt, Self::Refusal]
             .into_iter()

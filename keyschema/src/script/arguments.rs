@@ -108,11 +108,13 @@ impl Arguments {
     }
 
     pub fn extend(&mut self, values: &[impl ScriptArgument]) {
-        self.0.extend(values.iter().map(ScriptArgument::to_argument));
+        self.0
+            .extend(values.iter().map(ScriptArgument::to_argument));
     }
 
     /// Adds a value, or the start of a key, as it is written in keys.
     pub fn spell(&mut self, parts: impl Parts) {
-        self.0.push(render(&parts, Hashed::Nothing, None).0.as_str().into());
+        self.0
+            .push(render(&parts, Hashed::Nothing, None).0.as_str().into());
     }
 }

@@ -62,7 +62,11 @@ impl<R> ScriptCall<R> {
 
 impl<R> Clone for ScriptCall<R> {
     fn clone(&self) -> Self {
-        Self { keys: self.keys.clone(), args: self.args.clone(), ..*self }
+        Self {
+            keys: self.keys.clone(),
+            args: self.args.clone(),
+            ..*self
+        }
     }
 }
 
@@ -85,7 +89,13 @@ pub fn script_call<R>(
     keys: SameSlot,
     args: Arguments,
 ) -> ScriptCall<R> {
-    ScriptCall { source, sha, keys, args: args.0, reply: PhantomData }
+    ScriptCall {
+        source,
+        sha,
+        keys,
+        args: args.0,
+        reply: PhantomData,
+    }
 }
 
 /// Checks keys, some of which were passed in, against each other and the handle's tag.
@@ -99,9 +109,10 @@ pub fn join(
     keys.extend_from_slice(more);
     let keys = SameSlot::new(keys)?;
     match crate::hash_tag(tag.as_str()) {
-        Some(hashed) if hashed != keys[0].hashed() => {
-            Err(Error::cross_slot(Some((template, crate::slot(hashed))), &keys))
-        }
+        Some(hashed) if hashed != keys[0].hashed() => Err(Error::cross_slot(
+            Some((template, crate::slot(hashed))),
+            &keys,
+        )),
         _ => Ok(keys),
     }
 }

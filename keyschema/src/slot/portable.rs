@@ -56,6 +56,8 @@ fn first_word(bytes: &[u8]) -> u64 {
         let half = |bytes: &[u8; 4]| u64::from(u32::from_le_bytes(*bytes));
         half(low) | half(high) << (8 * (bytes.len() - 4))
     } else {
-        bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))
+        bytes
+            .iter()
+            .rfold(0, |word, &byte| word << 8 | u64::from(byte))
     }
 }

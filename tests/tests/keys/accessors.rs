@@ -11,8 +11,14 @@ fn the_struct_and_the_handle_agree() {
     let (user, handle) = (User { id: 10086 }, User::keys(10086));
     assert_eq!(user.cart_key(), "user:{10086}:cart");
     assert_eq!(user.feed_key(2), "user:{10086}:feed:2");
-    assert_eq!(user.home_keys()[..], [handle.profile(), handle.cart(), handle.unread()]);
-    assert_eq!(user.front_keys(3)[..], ["user:{10086}:profile", "user:{10086}:feed:3"]);
+    assert_eq!(
+        user.home_keys()[..],
+        [handle.profile(), handle.cart(), handle.unread()]
+    );
+    assert_eq!(
+        user.front_keys(3)[..],
+        ["user:{10086}:profile", "user:{10086}:feed:3"]
+    );
     assert_eq!(
         (handle.cart().ttl(), handle.profile().ttl()),
         (Some(Duration::from_secs(30 * 86_400)), None)
@@ -23,7 +29,10 @@ fn the_struct_and_the_handle_agree() {
         format!("{:?}", User::parse_key(b"user:{1}:feed:2").unwrap()),
         "Feed { id: 1, page: 2 }"
     );
-    assert_ne!(User::parse_key("user:{1}:cart"), Some(ParsedUserKey::Cart { id: 2 }));
+    assert_ne!(
+        User::parse_key("user:{1}:cart"),
+        Some(ParsedUserKey::Cart { id: 2 })
+    );
 }
 
 #[test]
@@ -33,7 +42,10 @@ fn a_refused_tag_names_the_key_that_was_asked_for() {
         error.to_string(),
         "cannot build `product:{sku:<sku>}:price`: the value of `sku` is empty"
     );
-    assert_eq!(Product::keys("").unwrap_err().template(), Some("{sku:<sku>}"));
+    assert_eq!(
+        Product::keys("").unwrap_err().template(),
+        Some("{sku:<sku>}")
+    );
     assert!(Product { sku: "{".into() }.page_keys().is_err());
 }
 
@@ -62,23 +74,42 @@ struct Item {
 
 #[test]
 fn other_fields_become_leading_parameters() -> Result<(), Error> {
-    let item = Item { region: "eu".into(), id: -5, depot: 3 };
+    let item = Item {
+        region: "eu".into(),
+        id: -5,
+        depot: 3,
+    };
     assert_eq!(item.stock_key()?, "eu/<3>/{-5}");
     assert_eq!(Item::keys(-5).stock("eu", 3)?, item.stock_key()?);
     assert_eq!(item.one_keys()?.len(), 1);
     assert_eq!(
         Item::keys(-5).five("eu", 3, 4, "hi")?[..],
-        ["{-5}.-5.4", "eu/<3>/{-5}", "{-5}:note:hi", "{-5}:note:eu", "{-5}.-5.9"]
+        [
+            "{-5}.-5.4",
+            "eu/<3>/{-5}",
+            "{-5}:note:hi",
+            "{-5}:note:eu",
+            "{-5}.-5.9"
+        ]
     );
-    assert_eq!(item.five_keys(4, "").unwrap_err().placeholder(), Some("title"));
+    assert_eq!(
+        item.five_keys(4, "").unwrap_err().placeholder(),
+        Some("title")
+    );
     let constants: SameSlot = item.constants_keys();
-    assert_eq!(constants[..], ["{-5}.-5.0", "{-5}.-5.1", "{-5}:count:failed"]);
+    assert_eq!(
+        constants[..],
+        ["{-5}.-5.0", "{-5}.-5.1", "{-5}:count:failed"]
+    );
     Ok(())
 }
 
 #[test]
 fn a_repeat_of_the_tag_must_be_equal() {
-    assert_eq!(Item::parse_key("{7}.7.1"), Some(ParsedItemKey::Echo { id: 7, n: 1 }));
+    assert_eq!(
+        Item::parse_key("{7}.7.1"),
+        Some(ParsedItemKey::Echo { id: 7, n: 1 })
+    );
     assert_eq!(Item::parse_key("{7}.8.1"), None);
     assert_eq!(Item::keys(7).echo_pattern(), "{7}.7.*");
 }
@@ -87,7 +118,10 @@ fn a_repeat_of_the_tag_must_be_equal() {
 fn earlier_names_may_break_the_rules_of_the_tag() -> Result<(), Error> {
     let old = Item::keys(7).count_was("eu", Outcome::Failed)?;
     assert_eq!(old[..], ["{all}:eu:7:failed", "c:{7}:{failed}:7"]);
-    assert_eq!((old[0].slot(), old[0].template()), (slot("all"), "{all}:<region>:<id>:<outcome>"));
+    assert_eq!(
+        (old[0].slot(), old[0].template()),
+        (slot("all"), "{all}:<region>:<id>:<outcome>")
+    );
     assert_eq!(old.current(), "{7}:count:failed");
     Ok(())
 }
@@ -109,16 +143,25 @@ struct Hits;
 
 #[test]
 fn a_prefix_is_in_keys_patterns_and_reading() -> Result<(), Error> {
-    assert_eq!(Flags::keys().both("x")?[..], ["st[1]:{flags}:version", "st[1]:{flags}:x"]);
+    assert_eq!(
+        Flags::keys().both("x")?[..],
+        ["st[1]:{flags}:version", "st[1]:{flags}:x"]
+    );
     assert_eq!(Flags.version_key().slot(), slot("flags"));
     assert!(Flags::keys().flag("version").is_err());
     assert_eq!(Flags::keys().flag_pattern(), r"st\[1\]:{flags}:*");
-    assert_eq!(Flags::parse_key("st[1]:{flags}:version"), Some(ParsedFlagsKey::Version));
+    assert_eq!(
+        Flags::parse_key("st[1]:{flags}:version"),
+        Some(ParsedFlagsKey::Version)
+    );
     assert_eq!(Flags::parse_key("{flags}:version"), None);
     assert_eq!(Flags::parse_key("st[1]:{flagsx}:version"), None);
 
     let total: Key = Hits.total_key();
-    assert_eq!((total.as_str(), total.slot()), ("st[1]:total", slot("st[1]:total")));
+    assert_eq!(
+        (total.as_str(), total.slot()),
+        ("st[1]:total", slot("st[1]:total"))
+    );
     assert!(Hits::keys().page("otal").is_err());
     assert_eq!(Hits::keys().total_was()[..], ["st[1]:hits"]);
     Ok(())

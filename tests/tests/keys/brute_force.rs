@@ -70,7 +70,8 @@ impl Kind {
 
     fn spells(self, text: &str) -> bool {
         fn canonical<T: std::str::FromStr + ToString>(text: &str) -> bool {
-            text.parse::<T>().is_ok_and(|value| value.to_string() == text)
+            text.parse::<T>()
+                .is_ok_and(|value| value.to_string() == text)
         }
         match self {
             Self::Text => !text.is_empty() && !text.contains(['{', '}']),
@@ -108,32 +109,50 @@ impl Kind {
 }
 
 fn flatten(template: &[Part]) -> Vec<Part> {
-    let fields = [Part::Value(Kind::Text), Part::Literal(":"), Part::Value(Kind::Byte)];
+    let fields = [
+        Part::Value(Kind::Text),
+        Part::Literal(":"),
+        Part::Value(Kind::Byte),
+    ];
     template
         .iter()
-        .flat_map(
-            |part| if *part == Part::Value(Kind::Pair) { fields.to_vec() } else { vec![*part] },
-        )
+        .flat_map(|part| {
+            if *part == Part::Value(Kind::Pair) {
+                fields.to_vec()
+            } else {
+                vec![*part]
+            }
+        })
         .collect()
 }
 
 fn has_text(template: &[Part]) -> bool {
-    template.iter().any(|part| matches!(part, Part::Value(kind) if kind.is_text()))
+    template
+        .iter()
+        .any(|part| matches!(part, Part::Value(kind) if kind.is_text()))
 }
 
 /// Every way in which `text` fits a flat template, the one that the rules prefer first.
 fn readings(template: &[Part], tag: &str, text: &str) -> Vec<Vec<String>> {
     let Some((first, rest)) = template.split_first() else {
-        return if text.is_empty() { vec![vec![]] } else { vec![] };
+        return if text.is_empty() {
+            vec![vec![]]
+        } else {
+            vec![]
+        };
     };
-    let after =
-        |literal| text.strip_prefix(literal).map_or(vec![], |text| readings(rest, tag, text));
+    let after = |literal| {
+        text.strip_prefix(literal)
+            .map_or(vec![], |text| readings(rest, tag, text))
+    };
     let kind = match first {
         Part::Literal(literal) => return after(*literal),
         Part::Repeat => return after(tag),
         Part::Value(kind) => kind,
     };
-    let mut ends: Vec<usize> = (1..=text.len()).filter(|&end| kind.spells(&text[..end])).collect();
+    let mut ends: Vec<usize> = (1..=text.len())
+        .filter(|&end| kind.spells(&text[..end]))
+        .collect();
     if !kind.is_text() {
         ends.reverse();
     }
@@ -147,18 +166,36 @@ fn readings(template: &[Part], tag: &str, text: &str) -> Vec<Vec<String>> {
 
 /// The entry that owns `text`, and its values.
 fn owner(templates: &[Vec<Part>], tag: &str, text: &str) -> Option<(usize, Vec<String>)> {
-    let mut fitting: Vec<_> = (templates.iter().map(|template| flatten(template)).enumerate())
-        .filter_map(|(index, template)| {
-            let literals = template
-                .iter()
-                .map(|part| if let Part::Literal(text) = part { text.len() } else { 0 });
-            let rank = if has_text(&template) { literals.sum() } else { usize::MAX };
-            Some((rank, index, readings(&template, tag, text).into_iter().next()?))
-        })
-        .collect();
+    let mut fitting: Vec<_> = (templates
+        .iter()
+        .map(|template| flatten(template))
+        .enumerate())
+    .filter_map(|(index, template)| {
+        let literals = template.iter().map(|part| {
+            if let Part::Literal(text) = part {
+                text.len()
+            } else {
+                0
+            }
+        });
+        let rank = if has_text(&template) {
+            literals.sum()
+        } else {
+            usize::MAX
+        };
+        Some((
+            rank,
+            index,
+            readings(&template, tag, text).into_iter().next()?,
+        ))
+    })
+    .collect();
     fitting.sort();
     let (rank, index, values) = fitting.pop()?;
-    fitting.last().is_none_or(|second| second.0 < rank).then_some((index, values))
+    fitting
+        .last()
+        .is_none_or(|second| second.0 < rank)
+        .then_some((index, values))
 }
 
 fn random_template(rng: &mut Rng) -> Vec<Part> {
@@ -175,7 +212,9 @@ fn random_template(rng: &mut Rng) -> Vec<Part> {
         Kind::Ip,
         Kind::Pair,
     ];
-    let literals = [":", ":", ":", "-", "a", "1", ":a", "a:", ":1", "%", "%3", ":a:"];
+    let literals = [
+        ":", ":", ":", "-", "a", "1", ":a", "a:", ":1", "%", "%3", ":a:",
+    ];
     let starts_with_literal = rng.bool();
     let part = |index: usize| match index.is_multiple_of(2) == starts_with_literal {
         true => Part::Literal(rng.choice(literals).unwrap()),
@@ -194,12 +233,30 @@ fn layout(templates: &[Vec<Part>]) -> &'static Layout {
             Part::Repeat => Piece::Repeat,
         };
         let after = template.iter().map(piece).collect::<Vec<_>>().leak();
-        let rivals =
-            (0..templates.len()).filter(|&other| other != index).collect::<Vec<_>>().leak();
-        Entry { template: "", before: &[], after, ttl_ms: None, rivals, was: &[] }
+        let rivals = (0..templates.len())
+            .filter(|&other| other != index)
+            .collect::<Vec<_>>()
+            .leak();
+        Entry {
+            template: "",
+            before: &[],
+            after,
+            ttl_ms: None,
+            rivals,
+            was: &[],
+        }
     };
-    let entries = templates.iter().enumerate().map(entry).collect::<Vec<_>>().leak();
-    Box::leak(Box::new(Layout { tag: &[Piece::Value("id", &Shape::Text)], prefix: None, entries }))
+    let entries = templates
+        .iter()
+        .enumerate()
+        .map(entry)
+        .collect::<Vec<_>>()
+        .leak();
+    Box::leak(Box::new(Layout {
+        tag: &[Piece::Value("id", &Shape::Text)],
+        prefix: None,
+        entries,
+    }))
 }
 
 /// A flat template with the spelling of each value.
@@ -258,7 +315,9 @@ fn every_key_reads_back_and_no_two_are_equal() {
     let mut rng = Rng::with_seed(1);
     let (mut rejected, mut built, mut refused) = (0, 0, 0);
     for _ in 0..keyschema_tests::fuzz_rounds(4_000) {
-        let templates: Vec<_> = (0..rng.u8(1..=4)).map(|_| random_template(&mut rng)).collect();
+        let templates: Vec<_> = (0..rng.u8(1..=4))
+            .map(|_| random_template(&mut rng))
+            .collect();
         let layout = layout(&templates);
         if !compiles(&templates, layout) {
             rejected += 1;
@@ -322,7 +381,10 @@ fn every_key_reads_back_and_no_two_are_equal() {
             }
         }
     }
-    assert!(rejected > 100 && built > 20_000 && refused > 10_000, "{rejected} {built} {refused}");
+    assert!(
+        rejected > 100 && built > 20_000 && refused > 10_000,
+        "{rejected} {built} {refused}"
+    );
 }
 
 #[test]
@@ -348,9 +410,13 @@ fn arbitrary_bytes_never_panic() {
     ];
     let mut parsed = 0;
     for _ in 0..keyschema_tests::fuzz_rounds(200_000) {
-        let start =
-            [&b"asynq:{q}:"[..], b"bull:{q}:", b"asynq:servers:{", b"request_rate_limiter.{", b""]
-                [rng.usize(..5)];
+        let start = [
+            &b"asynq:{q}:"[..],
+            b"bull:{q}:",
+            b"asynq:servers:{",
+            b"request_rate_limiter.{",
+            b"",
+        ][rng.usize(..5)];
         let key = [start]
             .into_iter()
             .chain((0..rng.u8(..7)).map(|_| scraps[rng.usize(..16)]))
@@ -378,19 +444,35 @@ fn hostile_keys_are_read_to_the_end() {
     ] {
         let template = [[Part::Value(kind), Part::Literal(separator)]; 4].concat();
         let layout = layout(&[[template, vec![Part::Value(Kind::Byte)]].concat()]);
-        assert!(layout.read(format!("{{a}}{}x", filler.repeat(100_000)).as_bytes()).is_none());
+        assert!(
+            layout
+                .read(format!("{{a}}{}x", filler.repeat(100_000)).as_bytes())
+                .is_none()
+        );
     }
 }
 
 #[test]
 fn a_long_repeat_of_the_tag_is_found_in_linear_time() {
     let text = Part::Value(Kind::Text);
-    let layout = layout(&[vec![text, Part::Literal(":"), Part::Repeat, Part::Literal(":"), text]]);
+    let layout = layout(&[vec![
+        text,
+        Part::Literal(":"),
+        Part::Repeat,
+        Part::Literal(":"),
+        text,
+    ]]);
     let tag = ":".repeat(100_000) + "x";
-    assert!(layout.read(format!("{{{tag}}}{}", ":".repeat(300_000)).as_bytes()).is_none());
+    assert!(
+        layout
+            .read(format!("{{{tag}}}{}", ":".repeat(300_000)).as_bytes())
+            .is_none()
+    );
     let key = format!("{{{tag}}}a::::{tag}:b");
     assert_eq!(
-        layout.read(key.as_bytes()).map(|read| [read.value(0), read.value(1)]),
+        layout
+            .read(key.as_bytes())
+            .map(|read| [read.value(0), read.value(1)]),
         Some(["a:::", "b"])
     );
 }

@@ -20,28 +20,48 @@ fn asynq() -> Result<(), Error> {
         (queue.paused(), "paused"),
         (queue.task("a1")?, "t:a1"),
         (queue.processed(), "processed"),
-        (queue.processed_on(NaiveDate::from_ymd_opt(2027, 1, 31).unwrap()), "processed:2027-01-31"),
+        (
+            queue.processed_on(NaiveDate::from_ymd_opt(2027, 1, 31).unwrap()),
+            "processed:2027-01-31",
+        ),
         (
             queue.unique("email:deliver", md5)?,
             "unique:email:deliver:d41d8cd98f00b204e9800998ecf8427e",
         ),
         (queue.group("a:b")?, "g:a:b"),
-        (queue.aggregation("a:b", UUID)?, "g:a:b:67e55044-10b1-426f-9247-bb680e5fe0c8"),
+        (
+            queue.aggregation("a:b", UUID)?,
+            "g:a:b:67e55044-10b1-426f-9247-bb680e5fe0c8",
+        ),
     ];
     for (key, rest) in &keys {
         assert_eq!(*key, format!("asynq:{{default}}:{rest}"));
     }
     assert_eq!(
         Asynq::parse_key(&keys[9].0),
-        Some(ParsedAsynqKey::Unique { queue: "default".into(), kind: "email:deliver".into(), md5 })
+        Some(ParsedAsynqKey::Unique {
+            queue: "default".into(),
+            kind: "email:deliver".into(),
+            md5
+        })
     );
-    assert_eq!(queue.group(format!("a:{UUID}")).unwrap_err().kind(), ErrorKind::Collision);
+    assert_eq!(
+        queue.group(format!("a:{UUID}")).unwrap_err().kind(),
+        ErrorKind::Collision
+    );
 
-    let id = AsynqServerId { host: "fe80::1".into(), pid: 812, server: UUID };
+    let id = AsynqServerId {
+        host: "fe80::1".into(),
+        pid: 812,
+        server: UUID,
+    };
     let [info, workers] =
         ["servers", "workers"].map(|name| format!("asynq:{name}:{{fe80::1:812:{UUID}}}"));
     assert_eq!(AsynqServer::keys(&id)?.all()[..], [info, workers.clone()]);
-    assert_eq!(AsynqServer::parse_key(workers), Some(ParsedAsynqServerKey::Workers { id }));
+    assert_eq!(
+        AsynqServer::parse_key(workers),
+        Some(ParsedAsynqServerKey::Workers { id })
+    );
 
     let global = AsynqGlobal::keys();
     assert_eq!(
@@ -74,13 +94,19 @@ fn bullmq() -> Result<(), Error> {
     for (key, rest) in keys {
         assert_eq!(key, format!("bull:{{mail}}:{rest}"));
     }
-    assert_eq!(queue.job_failed("metrics").unwrap_err().kind(), ErrorKind::Collision);
+    assert_eq!(
+        queue.job_failed("metrics").unwrap_err().kind(),
+        ErrorKind::Collision
+    );
     Ok(())
 }
 
 #[test]
 fn spring_cloud_gateway() -> Result<(), Error> {
-    let id = RouteClient { route: "api.v1".into(), client: [10, 0, 0, 255].into() };
+    let id = RouteClient {
+        route: "api.v1".into(),
+        client: [10, 0, 0, 255].into(),
+    };
     let keys = SpringLimiter::keys(&id)?.bucket();
     assert_eq!(
         keys[..],
@@ -89,7 +115,10 @@ fn spring_cloud_gateway() -> Result<(), Error> {
             "request_rate_limiter.{api.v1.10.0.0.255}.timestamp"
         ]
     );
-    assert_eq!(SpringLimiter::parse_key(&keys[0]), Some(ParsedSpringLimiterKey::Tokens { id }));
+    assert_eq!(
+        SpringLimiter::parse_key(&keys[0]),
+        Some(ParsedSpringLimiterKey::Tokens { id })
+    );
     Ok(())
 }
 

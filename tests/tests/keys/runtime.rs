@@ -10,7 +10,12 @@ use keyschema_tests::layouts::{Product, User};
 #[test]
 fn known_slots() {
     for (key, expected) in SLOT_CASES {
-        assert_eq!((slot(key), portable_slot(key)), (expected, expected), "{}", key.escape_ascii());
+        assert_eq!(
+            (slot(key), portable_slot(key)),
+            (expected, expected),
+            "{}",
+            key.escape_ascii()
+        );
     }
 }
 
@@ -28,7 +33,13 @@ fn the_checksum_is_crc16_xmodem_at_every_length_and_place() {
             (expected, expected, None)
         );
         for offset in 0..70 {
-            let key = [&vec![b'}'; offset], &b"{"[..], &bytes, &b"}{x}"[..offset % 4 + 1]].concat();
+            let key = [
+                &vec![b'}'; offset],
+                &b"{"[..],
+                &bytes,
+                &b"}{x}"[..offset % 4 + 1],
+            ]
+            .concat();
             assert_eq!((slot(&key), portable_slot(&key)), (expected, expected));
             assert_eq!(hash_tag(&key), Some(&bytes[..]));
         }
@@ -46,7 +57,9 @@ fn a_key_behaves_as_its_text() {
     assert_eq!(String::from(&key), key);
     assert!(HashSet::from([key.clone()]).contains("user:{9}:cart"));
     assert_eq!(
-        BTreeSet::from([key.clone(), User::keys(10).cart()]).first().unwrap(),
+        BTreeSet::from([key.clone(), User::keys(10).cart()])
+            .first()
+            .unwrap(),
         "user:{10}:cart"
     );
     assert_eq!(Vec::<u8>::from(key), b"user:{9}:cart");
@@ -57,15 +70,23 @@ fn keys_of_every_length_are_the_plain_concatenation() {
     for len in 1..200 {
         let sku = "é".repeat(len / 2) + &"x".repeat(len % 2);
         let product = Product::keys(&sku).unwrap();
-        assert_eq!(product.clone().promo().clone(), format!("promo:{{sku:{sku}}}:state"));
+        assert_eq!(
+            product.clone().promo().clone(),
+            format!("promo:{{sku:{sku}}}:state")
+        );
         assert_eq!(product.price().slot(), slot(format!("sku:{sku}")));
-        assert_eq!(Product::keys(sku + "}").unwrap_err().kind(), ErrorKind::Brace);
+        assert_eq!(
+            Product::keys(sku + "}").unwrap_err().kind(),
+            ErrorKind::Brace
+        );
     }
 }
 
 #[test]
 fn same_slot_compares_tags_and_not_slots() {
-    let lucky = (2..).find(|id| slot(id.to_string()) == slot("1")).unwrap_or(0_u64);
+    let lucky = (2..)
+        .find(|id| slot(id.to_string()) == slot("1"))
+        .unwrap_or(0_u64);
     let error = SameSlot::new([User::keys(1).cart(), User::keys(lucky).profile()]).unwrap_err();
     assert_eq!(
         error.to_string(),
@@ -73,7 +94,10 @@ fn same_slot_compares_tags_and_not_slots() {
          `user:{id}:profile` is in slot 9842"
     );
     assert_eq!(error.kind(), ErrorKind::CrossSlot);
-    assert_eq!(SameSlot::new(Vec::<Key>::new()).unwrap_err().kind(), ErrorKind::NoKeys);
+    assert_eq!(
+        SameSlot::new(Vec::<Key>::new()).unwrap_err().kind(),
+        ErrorKind::NoKeys
+    );
 
     let home = User::keys(1).home();
     assert_eq!(SameSlot::new(&home), Ok(home));
@@ -81,10 +105,14 @@ fn same_slot_compares_tags_and_not_slots() {
 
 #[test]
 fn by_slot_can_restore_the_input_order() {
-    let keys: Vec<Key> =
-        (0..3_000).map(|index| User::keys(index % 1_000).feed(index as u32)).collect();
+    let keys: Vec<Key> = (0..3_000)
+        .map(|index| User::keys(index % 1_000).feed(index as u32))
+        .collect();
     let batches = by_slot(&keys);
-    assert_eq!(batches.len(), keys.iter().map(slot).collect::<HashSet<_>>().len());
+    assert_eq!(
+        batches.len(),
+        keys.iter().map(slot).collect::<HashSet<_>>().len()
+    );
     let mut restored = vec![None; keys.len()];
     for batch in &batches {
         for (key, &position) in batch.iter().zip(batch.positions()) {

@@ -38,17 +38,34 @@ struct Queue {
 
 #[test]
 fn keys_and_arguments() -> Result<(), Error> {
-    let call = Queue { queue: "q".into(), owner: 7 }.dequeue_script(1.5)?;
+    let call = Queue {
+        queue: "q".into(),
+        owner: 7,
+    }
+    .dequeue_script(1.5)?;
     assert_eq!(call.keys()[..], ["asynq:{q}:pending", "asynq:{q}:active"]);
     assert_eq!(call.args(), [&b"1.5"[..], b"asynq:{q}:t:", b"q", b"7"]);
 
     let queue = Queue::keys("q")?;
-    let call =
-        queue.finish("secret", Outcome::Failed, String::from("{ok}"), b"\xff", true, &["a", ""])?;
-    assert_eq!(call.keys()[..], ["asynq:{q}:t:secret", "asynq:{q}:count:failed"]);
+    let call = queue.finish(
+        "secret",
+        Outcome::Failed,
+        String::from("{ok}"),
+        b"\xff",
+        true,
+        &["a", ""],
+    )?;
+    assert_eq!(
+        call.keys()[..],
+        ["asynq:{q}:t:secret", "asynq:{q}:count:failed"]
+    );
     assert_eq!(call.args(), [&b"{ok}"[..], b"\xff", b"1", b"a", b""]);
     assert!(!format!("{call:?}").contains("secret"));
-    assert!(queue.finish("", Outcome::Failed, "", b"", true, &[]).is_err());
+    assert!(
+        queue
+            .finish("", Outcome::Failed, "", b"", true, &[])
+            .is_err()
+    );
     assert_eq!(queue.echo(Outcome::Completed).args(), [b"completed"]);
     assert_eq!(queue.foreign().args().len(), 0);
     Ok(())
@@ -66,12 +83,27 @@ fn a_file_saved_on_windows_is_the_same_script() -> Result<(), Error> {
 #[test]
 fn passed_keys_must_have_the_handles_tag() -> Result<(), Error> {
     let queue = Queue::keys("7")?;
-    assert_eq!(queue.remove(&User::keys(7).cart(), &User::keys(7).home())?.keys().len(), 4);
     assert_eq!(
-        queue.remove(&queue.pending(), &User::keys(8).home()).unwrap_err().kind(),
+        queue
+            .remove(&User::keys(7).cart(), &User::keys(7).home())?
+            .keys()
+            .len(),
+        4
+    );
+    assert_eq!(
+        queue
+            .remove(&queue.pending(), &User::keys(8).home())
+            .unwrap_err()
+            .kind(),
         ErrorKind::CrossSlot
     );
-    assert_eq!(queue.remove(&User::keys(8).cart(), &[]).unwrap_err().kind(), ErrorKind::CrossSlot);
-    assert_eq!(queue.only_passed(&[]).unwrap_err().kind(), ErrorKind::NoKeys);
+    assert_eq!(
+        queue.remove(&User::keys(8).cart(), &[]).unwrap_err().kind(),
+        ErrorKind::CrossSlot
+    );
+    assert_eq!(
+        queue.only_passed(&[]).unwrap_err().kind(),
+        ErrorKind::NoKeys
+    );
     Ok(())
 }

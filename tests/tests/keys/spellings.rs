@@ -14,8 +14,10 @@ use uuid::Uuid;
 fn mutate(rng: &mut Rng, text: &str) -> String {
     let mut text = text.to_owned();
     for _ in 0..rng.u8(..3) {
-        let (at, new) =
-            (rng.usize(..=text.len()), char::from(rng.choice(*b"00012359afAF::.-+%").unwrap()));
+        let (at, new) = (
+            rng.usize(..=text.len()),
+            char::from(rng.choice(*b"00012359afAF::.-+%").unwrap()),
+        );
         if at < text.len() && rng.bool() {
             text.remove(at);
         }
@@ -27,7 +29,8 @@ fn mutate(rng: &mut Rng, text: &str) -> String {
 }
 
 fn is_canonical<T: FromStr + Display>(text: &str) -> bool {
-    text.parse::<T>().is_ok_and(|value| value.to_string() == text)
+    text.parse::<T>()
+        .is_ok_and(|value| value.to_string() == text)
 }
 
 /// `other` is refused exactly where the matcher gives the key to `value`.
@@ -145,11 +148,18 @@ spelling!(
 #[test]
 fn the_farthest_dates_read_back() {
     let keys = keyschema_tests::layouts::Asynq::keys("q").unwrap();
-    for date in [NaiveDate::MIN, NaiveDate::MAX, NaiveDate::from_yo_opt(10_000, 60).unwrap()] {
+    for date in [
+        NaiveDate::MIN,
+        NaiveDate::MAX,
+        NaiveDate::from_yo_opt(10_000, 60).unwrap(),
+    ] {
         let parsed = keyschema_tests::layouts::Asynq::parse_key(keys.processed_on(date));
         assert_eq!(
             parsed,
-            Some(keyschema_tests::layouts::ParsedAsynqKey::ProcessedOn { queue: "q".into(), date })
+            Some(keyschema_tests::layouts::ParsedAsynqKey::ProcessedOn {
+                queue: "q".into(),
+                date
+            })
         );
     }
 }

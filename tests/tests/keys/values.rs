@@ -73,20 +73,34 @@ fn an_alias_or_a_newtype_behaves_as_what_it_wraps() -> Result<(), Error> {
     ];
     assert_eq!(
         plain,
-        ["{1}:count:7", "{1}:kind:http_proxy", "{1}:kind:v2", "{1}:digest:0001abf09a"]
+        [
+            "{1}:count:7",
+            "{1}:kind:http_proxy",
+            "{1}:kind:v2",
+            "{1}:digest:0001abf09a"
+        ]
     );
     assert_eq!(all().name("a")?, all().name(String::from("a"))?);
     assert_eq!(all().cow("a")?, "{1}:cow:a");
     assert_eq!(all().borrowed(String::from("a"))?, "{1}:borrowed:a");
     assert_eq!(all().sku(Sku("a".into()))?, "{1}:sku:a");
-    assert_eq!(all().region(Region("{")).unwrap_err().kind(), ErrorKind::Brace);
-    assert_eq!(all().wide(i128::MIN, u128::MAX), format!("{{1}}:wide:{}:{}", i128::MIN, u128::MAX));
+    assert_eq!(
+        all().region(Region("{")).unwrap_err().kind(),
+        ErrorKind::Brace
+    );
+    assert_eq!(
+        all().wide(i128::MIN, u128::MAX),
+        format!("{{1}}:wide:{}:{}", i128::MIN, u128::MAX)
+    );
     Ok(())
 }
 
 #[test]
 fn values_read_back_owned() {
-    let shard = Shard { ip: Ipv6Addr::LOCALHOST.into(), shard: NonZeroU32::MIN };
+    let shard = Shard {
+        ip: Ipv6Addr::LOCALHOST.into(),
+        shard: NonZeroU32::MIN,
+    };
     assert_eq!(all().shard(&shard), "{1}:shard:v1/::1");
     assert!(
         matches!(All::parse_key("{1}:shard:v1/::1"), Some(ParsedAllKey::Shard { id: Id(1, _), shard: read }) if read == shard)
@@ -97,11 +111,17 @@ fn values_read_back_owned() {
     );
     assert!(matches!(
         All::parse_key("{1}:kind:v2"),
-        Some(ParsedAllKey::Kind { kind: Kind::Second, .. })
+        Some(ParsedAllKey::Kind {
+            kind: Kind::Second,
+            ..
+        })
     ));
     assert!(matches!(
         All::parse_key("{1}:digest:0001abf09a"),
-        Some(ParsedAllKey::Digest { digest: [0, 1, 0xab, 0xf0, 0x9a], .. })
+        Some(ParsedAllKey::Digest {
+            digest: [0, 1, 0xab, 0xf0, 0x9a],
+            ..
+        })
     ));
     // A type that borrows cannot be made from a key, so its text stands in.
     assert!(
@@ -116,7 +136,10 @@ fn escaped_takes_any_text_but_the_empty_one() -> Result<(), Error> {
     assert!(
         matches!(All::parse_key(key), Some(ParsedAllKey::Query { text, .. }) if text.unescaped() == "f(){x} é%")
     );
-    assert_eq!(all().query(Escaped::new("")).unwrap_err().kind(), ErrorKind::Empty);
+    assert_eq!(
+        all().query(Escaped::new("")).unwrap_err().kind(),
+        ErrorKind::Empty
+    );
     Ok(())
 }
 
@@ -129,7 +152,11 @@ struct Padded(u8);
 
 impl fmt::Display for Padded {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0 == 99 { f.write_str("none") } else { write!(f, "{:02}", self.0) }
+        if self.0 == 99 {
+            f.write_str("none")
+        } else {
+            write!(f, "{:02}", self.0)
+        }
     }
 }
 
@@ -146,10 +173,16 @@ fn a_displayed_value_must_read_back() -> Result<(), Error> {
     assert_eq!(all().week(Week(Padded(3)))?, "{1}:week:03");
     assert!(matches!(
         All::parse_key("{1}:week:03"),
-        Some(ParsedAllKey::Week { week: Week(Padded(3)), .. })
+        Some(ParsedAllKey::Week {
+            week: Week(Padded(3)),
+            ..
+        })
     ));
     assert!(All::parse_key("{1}:week:3").is_none());
-    assert_eq!(all().week(Week(Padded(99))).unwrap_err().kind(), ErrorKind::Ambiguous);
+    assert_eq!(
+        all().week(Week(Padded(99))).unwrap_err().kind(),
+        ErrorKind::Ambiguous
+    );
     Ok(())
 }
 
@@ -175,11 +208,17 @@ struct Search;
 
 #[test]
 fn text_is_refused_only_where_it_would_misread() -> Result<(), Error> {
-    for (id, kind) in [("", ErrorKind::Empty), ("}x", ErrorKind::Brace), ("{42}", ErrorKind::Brace)]
-    {
+    for (id, kind) in [
+        ("", ErrorKind::Empty),
+        ("}x", ErrorKind::Brace),
+        ("{42}", ErrorKind::Brace),
+    ] {
         assert_eq!(Cases::keys(id).unwrap_err().kind(), kind);
     }
-    assert_eq!(Search::keys().query("f(){x}").unwrap_err().kind(), ErrorKind::Brace);
+    assert_eq!(
+        Search::keys().query("f(){x}").unwrap_err().kind(),
+        ErrorKind::Brace
+    );
 
     let keys = Cases::keys("t")?;
     assert_eq!(
@@ -188,10 +227,16 @@ fn text_is_refused_only_where_it_would_misread() -> Result<(), Error> {
     );
     assert_eq!(keys.parts("a:parts")?, "v:{t}:a:parts:parts");
     let error = keys.event("x_y", "z").unwrap_err();
-    assert_eq!((error.kind(), error.placeholder()), (ErrorKind::Ambiguous, Some("a")));
+    assert_eq!(
+        (error.kind(), error.placeholder()),
+        (ErrorKind::Ambiguous, Some("a"))
+    );
     assert!(!format!("{error} {error:?}").contains("x_y"));
     assert_eq!(keys.event("x:y", "y_z")?, "ev_{t}_x:y_y_z");
-    assert_eq!(keys.event("x", "y_log").unwrap_err().placeholder(), Some("b"));
+    assert_eq!(
+        keys.event("x", "y_log").unwrap_err().placeholder(),
+        Some("b")
+    );
     assert_eq!(keys.window(60), "rl:{t}:60");
 
     assert!(keys.left("1y").is_err() && keys.right("x1").is_err());
@@ -203,12 +248,19 @@ fn text_is_refused_only_where_it_would_misread() -> Result<(), Error> {
 fn a_bare_id_beside_fixed_words() -> Result<(), Error> {
     let keys = Bull::keys("m")?;
     for job in ["meta", "x:logs", "de:1", "metrics:failed"] {
-        assert_eq!(keys.job(job).unwrap_err().kind(), ErrorKind::Collision, "{job}");
+        assert_eq!(
+            keys.job(job).unwrap_err().kind(),
+            ErrorKind::Collision,
+            "{job}"
+        );
     }
     for job in ["x:y", "https://h.test/a", "metrics:other", "logs", "de:"] {
         assert_eq!(
             Bull::parse_key(keys.job(job)?),
-            Some(ParsedBullKey::Job { queue: "m".into(), job: job.into() })
+            Some(ParsedBullKey::Job {
+                queue: "m".into(),
+                job: job.into()
+            })
         );
     }
     Ok(())

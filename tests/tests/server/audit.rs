@@ -17,14 +17,22 @@ fn audit(url: &str, more: &[&str]) -> Run {
 
 fn findings(report: &Value) -> Value {
     let brief = |finding: &Value| json!([finding["kind"], finding["subject"], finding["keys"]]);
-    report["findings"].as_array().unwrap().iter().map(brief).collect()
+    report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(brief)
+        .collect()
 }
 
 #[test]
 #[ignore = "needs a server"]
 fn each_planted_fault_is_found_among_300_000_good_keys() {
     let mut cluster = Cluster::start();
-    fill::load(&cluster, fill::good_keys(300_000, &mut fastrand::Rng::with_seed(1)));
+    fill::load(
+        &cluster,
+        fill::good_keys(300_000, &mut fastrand::Rng::with_seed(1)),
+    );
     let clean = audit(&cluster.url(), &["--json"]);
     let report = clean.json();
     assert_eq!(
@@ -32,7 +40,10 @@ fn each_planted_fault_is_found_among_300_000_good_keys() {
         (0, &json!(300_000), &json!([])),
         "{clean:?}"
     );
-    for (primary, counted) in cluster.primaries.iter().zip(report["primaries"].as_array().unwrap())
+    for (primary, counted) in cluster
+        .primaries
+        .iter()
+        .zip(report["primaries"].as_array().unwrap())
     {
         assert_eq!(counted["keys"], primary.run::<u64>("DBSIZE"));
     }
@@ -57,7 +68,10 @@ fn each_planted_fault_is_found_among_300_000_good_keys() {
             .chain((0..5_000).map(|page| Cmd::rpush(User::keys(777_777).feed(page), "post"))),
     );
     let page = File::new("");
-    let planted = audit(&cluster.url(), &["--json", "--ignore", "other-app:*", "--html", &page]);
+    let planted = audit(
+        &cluster.url(),
+        &["--json", "--ignore", "other-app:*", "--html", &page],
+    );
     let report = planted.json();
     let mut found = findings(&report);
     found.as_array_mut().unwrap()[7..].sort_by_key(Value::to_string);
@@ -76,8 +90,10 @@ fn each_planted_fault_is_found_among_300_000_good_keys() {
         ])
     );
     assert_eq!((planted.status, &report["ignored"]), (1, &json!(1)));
-    let slots: Vec<_> =
-        report["tags"].as_array().unwrap()[..2].iter().map(|tag| &tag["slot"]).collect();
+    let slots: Vec<_> = report["tags"].as_array().unwrap()[..2]
+        .iter()
+        .map(|tag| &tag["slot"])
+        .collect();
     assert!(
         slots.contains(&&json!(keyschema::slot("777777")))
             && slots.contains(&&json!(keyschema::slot("7"))),
@@ -97,8 +113,14 @@ fn each_planted_fault_is_found_among_300_000_good_keys() {
 
     cluster.primaries[2].kill();
     let partial = audit(&cluster.url(), &["--show-values", "--html", &page]);
-    assert!(partial.status == 2 && partial.out.contains("PARTIAL"), "{partial:?}");
-    assert!(partial.out.contains(&format!("Problem: 127.0.0.1:{}", cluster.primaries[2].port())));
+    assert!(
+        partial.status == 2 && partial.out.contains("PARTIAL"),
+        "{partial:?}"
+    );
+    assert!(partial.out.contains(&format!(
+        "Problem: 127.0.0.1:{}",
+        cluster.primaries[2].port()
+    )));
 }
 
 #[test]
@@ -122,19 +144,34 @@ fn a_denied_command_or_a_wrong_password_is_never_a_clean_bill() {
         (run.status, run.json()["partial"].clone())
     };
     assert_eq!(as_user("reader", "hunter2"), (0, json!(false)));
-    for (user, password) in [("limited", "hunter2"), ("fenced", "hunter2"), ("reader", "hunter3")] {
+    for (user, password) in [
+        ("limited", "hunter2"),
+        ("fenced", "hunter2"),
+        ("reader", "hunter3"),
+    ] {
         assert_eq!(as_user(user, password), (2, json!(true)), "{user}");
     }
-    let nameless =
-        run(&["audit", "--schema", SHOP, "--url", &server.url().replace("//", "//reader@")]);
-    assert_eq!(nameless.status, 2, "it must not fall back on the default user");
+    let nameless = run(&[
+        "audit",
+        "--schema",
+        SHOP,
+        "--url",
+        &server.url().replace("//", "//reader@"),
+    ]);
+    assert_eq!(
+        nameless.status, 2,
+        "it must not fall back on the default user"
+    );
     for args in [
         &["--url", "redis:/:hunter2@"][..],
         &["--url", "redis://:hunter2@127.0.0.1:x"],
         &["redis://:hunter2@127.0.0.1"],
     ] {
         let run = run(&[&["audit", "--schema", SHOP], args].concat());
-        assert!(run.status == 2 && !format!("{run:?}").contains("hunter"), "{run:?}");
+        assert!(
+            run.status == 2 && !format!("{run:?}").contains("hunter"),
+            "{run:?}"
+        );
     }
 }
 
@@ -154,7 +191,10 @@ fn the_rate_holds_it_back() {
     server.run::<()>("DEBUG POPULATE 300");
     let _build_first = command(&["--version"]);
     let start = Instant::now();
-    assert_eq!(audit(&server.url(), &["--rate", "200", "--json"]).json()["keys"], 300);
+    assert_eq!(
+        audit(&server.url(), &["--rate", "200", "--json"]).json()["keys"],
+        300
+    );
     assert!(start.elapsed() > Duration::from_secs(1));
 }
 
@@ -178,7 +218,20 @@ fn tls_checks_the_certificate() {
         &certificate,
     ]);
     let url = format!("rediss://127.0.0.1:{port}");
-    let trusted = audit(&url, &["--cacert", &certificate, "--cert", &certificate, "--key", &key]);
+    let trusted = audit(
+        &url,
+        &[
+            "--cacert",
+            &certificate,
+            "--cert",
+            &certificate,
+            "--key",
+            &key,
+        ],
+    );
     assert_eq!(trusted.status, 0, "{trusted:?}");
-    assert_eq!(audit(&url, &["--cert", &certificate, "--key", &key]).status, 2);
+    assert_eq!(
+        audit(&url, &["--cert", &certificate, "--key", &key]).status,
+        2
+    );
 }

@@ -18,7 +18,10 @@ fn use_every_kind_of_argument(connection: &mut impl TypedCommands) {
         connection.mget(&home).unwrap(),
         [Some("name".into()), Some("3 items".into()), None]
     );
-    assert_eq!(connection.mget(SameSlot::from(user.cart())).unwrap(), [Some("3 items".into())]);
+    assert_eq!(
+        connection.mget(SameSlot::from(user.cart())).unwrap(),
+        [Some("3 items".into())]
+    );
     assert_eq!(connection.del(user.cart_was()).unwrap(), 0);
     assert_eq!(connection.del(home).unwrap(), 2);
 
@@ -48,20 +51,34 @@ fn redis_rs_on_a_cluster() {
     assert_eq!(cluster.calls("mget") - before, 100);
 
     // Untagged keys raise no error: the client splits the command.
-    connection.mget(&["user:1:profile", "user:1:cart", "user:1:unread"]).unwrap();
-    assert_eq!((cluster.calls("mget") - before, cluster.errors("CROSSSLOT")), (103, 0));
+    connection
+        .mget(&["user:1:profile", "user:1:cart", "user:1:unread"])
+        .unwrap();
+    assert_eq!(
+        (cluster.calls("mget") - before, cluster.errors("CROSSSLOT")),
+        (103, 0)
+    );
 
     let keys: Vec<_> = (0..50).flat_map(|id| User::keys(id).home()).collect();
-    keys.iter().for_each(|key| connection.set(key, key).unwrap());
+    keys.iter()
+        .for_each(|key| connection.set(key, key).unwrap());
     let mut replies = vec![None; keys.len()];
     for batch in by_slot(&keys) {
-        for (&position, reply) in batch.positions().iter().zip(connection.mget(&batch).unwrap()) {
+        for (&position, reply) in batch
+            .positions()
+            .iter()
+            .zip(connection.mget(&batch).unwrap())
+        {
             replies[position] = reply;
         }
     }
     assert_eq!(replies.into_iter().flatten().collect::<Vec<_>>(), keys);
 
-    let transaction = redis::pipe().atomic().set(&keys[0], 1).set(&keys[1], 1).clone();
+    let transaction = redis::pipe()
+        .atomic()
+        .set(&keys[0], 1)
+        .set(&keys[1], 1)
+        .clone();
     assert!(
         transaction
             .exec(&mut connection)
@@ -76,25 +93,47 @@ fn redis_rs_on_a_cluster() {
 async fn fred_on_a_cluster() {
     let cluster = Cluster::start();
     let server = ServerConfig::new_clustered(vec![("127.0.0.1", cluster.primaries[0].port())]);
-    let client = Builder::from_config(Config { server, ..Config::default() }).build().unwrap();
+    let client = Builder::from_config(Config {
+        server,
+        ..Config::default()
+    })
+    .build()
+    .unwrap();
     client.init().await.unwrap();
 
     let user = User::keys(7);
     let (cart, home) = (user.cart(), user.home());
     let transaction = client.multi();
     let () = transaction.set(&cart, 1, None, None, false).await.unwrap();
-    let () = transaction.set(user.unread(), 2, None, None, false).await.unwrap();
+    let () = transaction
+        .set(user.unread(), 2, None, None, false)
+        .await
+        .unwrap();
     let () = transaction.exec(true).await.unwrap();
 
-    assert_eq!(client.mget::<Vec<Option<u8>>, _>(&home).await.unwrap(), [None, Some(1), Some(2)]);
-    assert_eq!(client.mget::<Vec<Option<u8>>, _>(SameSlot::from(cart)).await.unwrap(), [Some(1)]);
     assert_eq!(
-        client.mget::<Vec<Option<u8>>, _>(SameSlot::from(user.profile())).await.unwrap(),
+        client.mget::<Vec<Option<u8>>, _>(&home).await.unwrap(),
+        [None, Some(1), Some(2)]
+    );
+    assert_eq!(
+        client
+            .mget::<Vec<Option<u8>>, _>(SameSlot::from(cart))
+            .await
+            .unwrap(),
+        [Some(1)]
+    );
+    assert_eq!(
+        client
+            .mget::<Vec<Option<u8>>, _>(SameSlot::from(user.profile()))
+            .await
+            .unwrap(),
         [None]
     );
     assert_eq!(cluster.calls("mget"), 3);
     assert_eq!(client.del::<u8, _>(home).await.unwrap(), 2);
 
-    let untagged = client.mget::<Vec<Option<u8>>, _>(vec!["user:1:profile", "user:1:cart"]).await;
+    let untagged = client
+        .mget::<Vec<Option<u8>>, _>(vec!["user:1:profile", "user:1:cart"])
+        .await;
     assert!(untagged.unwrap_err().to_string().contains("CROSSSLOT"));
 }

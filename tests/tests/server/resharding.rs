@@ -14,8 +14,10 @@ use keyschema_tests::{Cluster, wait_for};
 fn groups_are_never_torn_where_untagged_keys_are() {
     let mut cluster = Cluster::with_replicas();
     let (client, stop) = (cluster.client(), AtomicBool::new(false));
-    let slots: BTreeSet<u16> =
-        (0..load::PRODUCTS).map(|sku| load::tagged(sku).slot()).chain(0..1_000).collect();
+    let slots: BTreeSet<u16> = (0..load::PRODUCTS)
+        .map(|sku| load::tagged(sku).slot())
+        .chain(0..1_000)
+        .collect();
 
     let (tagged, untagged) = thread::scope(|scope| {
         let _stop_on_failure = crate::OnDrop(|| stop.store(true, Relaxed));
@@ -37,11 +39,19 @@ fn groups_are_never_torn_where_untagged_keys_are() {
         wait_for("more reads", || cluster.calls("mget") > so_far + 2_000);
 
         stop.store(true, Relaxed);
-        (tagged.join().unwrap().unwrap(), untagged.join().unwrap().unwrap())
+        (
+            tagged.join().unwrap().unwrap(),
+            untagged.join().unwrap().unwrap(),
+        )
     });
     assert!(tagged.latencies.len() > 1_000 && tagged.writes > 1_000);
     assert_eq!(
-        (tagged.torn, tagged.cross_slot, tagged.failed, cluster.errors("CROSSSLOT")),
+        (
+            tagged.torn,
+            tagged.cross_slot,
+            tagged.failed,
+            cluster.errors("CROSSSLOT")
+        ),
         (0, 0, 0, 0)
     );
     assert!(untagged.torn > 0 && untagged.cross_slot > 0);

@@ -20,11 +20,16 @@ use self::reservation::{Inventory, Reservation};
 #[ignore = "needs a server"]
 async fn scripts_run_wherever_their_slot_is() {
     let mut cluster = Cluster::with_replicas();
-    let (mut blocking, mut asynchronous) =
-        (cluster.connect(), cluster.client().get_async_connection().await.unwrap());
+    let (mut blocking, mut asynchronous) = (
+        cluster.connect(),
+        cluster.client().get_async_connection().await.unwrap(),
+    );
     let (order, mut count) = (Order::keys(42), 0);
     let flush = |cluster: &Cluster| {
-        cluster.primaries.iter().for_each(|primary| primary.run("SCRIPT FLUSH"))
+        cluster
+            .primaries
+            .iter()
+            .for_each(|primary| primary.run("SCRIPT FLUSH"))
     };
     let mut call_both_ways = async |cluster: &Cluster, blocking: &mut ClusterConnection| {
         for is_async in [false, true] {
@@ -38,7 +43,11 @@ async fn scripts_run_wherever_their_slot_is() {
                 };
                 assert_eq!(reply.unwrap(), (None, count));
             }
-            assert_eq!(cluster.calls("eval") - before, 1, "only the first call sends the source");
+            assert_eq!(
+                cluster.calls("eval") - before,
+                1,
+                "only the first call sends the source"
+            );
             flush(cluster);
         }
     };
@@ -55,7 +64,13 @@ async fn scripts_run_wherever_their_slot_is() {
     });
     cluster.fail_over(owner);
     // A sync connection keeps to a dead primary until some other node redirects it.
-    assert!(order.bump(1).invoke(&mut blocking).unwrap_err().is_connection_refusal());
+    assert!(
+        order
+            .bump(1)
+            .invoke(&mut blocking)
+            .unwrap_err()
+            .is_connection_refusal()
+    );
     blocking = cluster.connect();
     call_both_ways(&cluster, &mut blocking).await;
 
@@ -77,12 +92,22 @@ async fn scripts_run_wherever_their_slot_is() {
 fn the_sha_is_the_servers_and_other_errors_are_not_retried() {
     let server = Server::standalone(&[]);
     let (mut connection, call) = (server.connect(), Order { id: 1 }.bump_script(1));
-    let sha: String =
-        redis::cmd("SCRIPT").arg("LOAD").arg(call.source()).query(&mut connection).unwrap();
+    let sha: String = redis::cmd("SCRIPT")
+        .arg("LOAD")
+        .arg(call.source())
+        .query(&mut connection)
+        .unwrap();
     assert_eq!(call.sha(), sha);
 
-    connection.set(Order::keys(1).counter(), "no number").unwrap();
-    assert!(call.invoke(&mut connection).unwrap_err().to_string().contains("not an integer"));
+    connection
+        .set(Order::keys(1).counter(), "no number")
+        .unwrap();
+    assert!(
+        call.invoke(&mut connection)
+            .unwrap_err()
+            .to_string()
+            .contains("not an integer")
+    );
     assert_eq!(server.info("commandstats", "cmdstat_eval"), "");
 }
 
@@ -95,15 +120,37 @@ fn concurrent_reservations_never_oversell() {
 
     let reserve = |caller: u64| {
         let mut connection = cluster.connect();
-        let holds =
-            (0..100).map(|order| Reservation { sku: 8472, order: caller * 100 + order }.hold_key());
+        let holds = (0..100).map(|order| {
+            Reservation {
+                sku: 8472,
+                order: caller * 100 + order,
+            }
+            .hold_key()
+        });
         holds
-            .filter(|hold| inventory.reserve(hold, 3).unwrap().invoke(&mut connection).unwrap())
+            .filter(|hold| {
+                inventory
+                    .reserve(hold, 3)
+                    .unwrap()
+                    .invoke(&mut connection)
+                    .unwrap()
+            })
             .count()
     };
     let reserved: usize = thread::scope(|scope| {
-        let callers: Vec<_> = (0..8).map(|caller| scope.spawn(move || reserve(caller))).collect();
-        callers.into_iter().map(|caller| caller.join().unwrap()).sum()
+        let callers: Vec<_> = (0..8)
+            .map(|caller| scope.spawn(move || reserve(caller)))
+            .collect();
+        callers
+            .into_iter()
+            .map(|caller| caller.join().unwrap())
+            .sum()
     });
-    assert_eq!((reserved, cluster.connect().get_int(inventory.stock()).unwrap()), (333, Some(1)));
+    assert_eq!(
+        (
+            reserved,
+            cluster.connect().get_int(inventory.stock()).unwrap()
+        ),
+        (333, Some(1))
+    );
 }

@@ -18,15 +18,28 @@ fn keyslots(server: &Server, keys: &[impl AsRef<[u8]>]) -> Vec<u16> {
 #[ignore = "needs a server"]
 fn slot_equals_cluster_keyslot_on_every_path() {
     let mut rng = fastrand::Rng::with_seed(1);
-    let mut keys: Vec<Vec<u8>> =
-        keyschema_tests::SLOT_CASES.iter().map(|(key, _)| key.to_vec()).collect();
+    let mut keys: Vec<Vec<u8>> = keyschema_tests::SLOT_CASES
+        .iter()
+        .map(|(key, _)| key.to_vec())
+        .collect();
     keys.extend((0..100_000).map(|index| {
         let one_in = 1 << rng.u32(1..9);
-        let byte = |_| if rng.u32(..one_in) == 0 { b"{}"[rng.usize(..2)] } else { rng.u8(..) };
+        let byte = |_| {
+            if rng.u32(..one_in) == 0 {
+                b"{}"[rng.usize(..2)]
+            } else {
+                rng.u8(..)
+            }
+        };
         (0..index % 301).map(byte).collect()
     }));
     for (key, expected) in keys.iter().zip(keyslots(&Server::cluster_node(&[]), &keys)) {
-        assert_eq!((slot(key), portable_slot(key)), (expected, expected), "{}", key.escape_ascii());
+        assert_eq!(
+            (slot(key), portable_slot(key)),
+            (expected, expected),
+            "{}",
+            key.escape_ascii()
+        );
     }
 }
 
@@ -43,8 +56,15 @@ fn built_keys_know_their_slot() {
     let mut rng = fastrand::Rng::with_seed(2);
     let mut keys: Vec<Key> = Vec::new();
     for len in (1..=300).cycle().take(6_000) {
-        let text: String =
-            (0..len).map(|_| if rng.u8(..20) == 0 { 'ß' } else { rng.alphanumeric() }).collect();
+        let text: String = (0..len)
+            .map(|_| {
+                if rng.u8(..20) == 0 {
+                    'ß'
+                } else {
+                    rng.alphanumeric()
+                }
+            })
+            .collect();
         keys.push(Labelled::keys(&text).unwrap().entry());
         keys.push(RedissonLock::keys().lock(&text).unwrap());
         let user = User::keys(rng.u64(..) >> rng.u32(..64));
@@ -60,7 +80,9 @@ fn built_keys_know_their_slot() {
 fn a_pattern_scans_one_entity_whatever_its_id() {
     let server = Server::standalone(&[]);
     let mut connection = server.connect();
-    let queues = ["a[12]", "a1", "a2", "a*", "a?", r"a\", r"a\1", "a[^x]", "a]"];
+    let queues = [
+        "a[12]", "a1", "a2", "a*", "a?", r"a\", r"a\1", "a[^x]", "a]",
+    ];
     for queue in queues {
         let keys = Bull::keys(queue).unwrap();
         let () = connection.set(keys.job("7").unwrap().as_str(), 1).unwrap();
@@ -68,11 +90,22 @@ fn a_pattern_scans_one_entity_whatever_its_id() {
     }
     for queue in queues {
         let pattern = Bull::keys(queue).unwrap().job_pattern();
-        let hits: Vec<String> =
-            connection.scan_match(pattern).unwrap().map(Result::unwrap).collect();
+        let hits: Vec<String> = connection
+            .scan_match(pattern)
+            .unwrap()
+            .map(Result::unwrap)
+            .collect();
         assert_eq!(hits.len(), 2, "{queue}: {hits:?}");
         let parsed = hits.iter().filter_map(Bull::parse_key);
-        let jobs: Vec<_> = parsed.filter(|key| matches!(key, ParsedBullKey::Job { .. })).collect();
-        assert_eq!(jobs, [ParsedBullKey::Job { queue: queue.into(), job: "7".into() }]);
+        let jobs: Vec<_> = parsed
+            .filter(|key| matches!(key, ParsedBullKey::Job { .. }))
+            .collect();
+        assert_eq!(
+            jobs,
+            [ParsedBullKey::Job {
+                queue: queue.into(),
+                job: "7".into()
+            }]
+        );
     }
 }

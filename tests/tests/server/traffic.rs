@@ -34,7 +34,9 @@ fn it_counts_what_was_sent_and_finds_the_hot_tag() {
     let mut connection = cluster.connect();
     for id in 0..300 {
         connection.mget(User::keys(424_242).home()).unwrap();
-        connection.set(User::keys(id).cart(), "user:{1}:unread").unwrap();
+        connection
+            .set(User::keys(id).cart(), "user:{1}:unread")
+            .unwrap();
     }
     let refused = redis::cmd("MGET")
         .arg(&["a", "b"])
@@ -43,7 +45,11 @@ fn it_counts_what_was_sent_and_finds_the_hot_tag() {
 
     let output = tool.wait_with_output().unwrap();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!((output.status.code(), &report["crossslot"]), (Some(1), &json!(1)), "{report:#}");
+    assert_eq!(
+        (output.status.code(), &report["crossslot"]),
+        (Some(1), &json!(1)),
+        "{report:#}"
+    );
     let templates: Vec<_> = report["templates"]
         .as_array()
         .unwrap()
@@ -52,7 +58,11 @@ fn it_counts_what_was_sent_and_finds_the_hot_tag() {
         .collect();
     assert_eq!(
         templates,
-        [json!(["User::cart", 600]), json!(["User::profile", 300]), json!(["User::unread", 300])]
+        [
+            json!(["User::cart", 600]),
+            json!(["User::profile", 300]),
+            json!(["User::unread", 300])
+        ]
     );
     assert_eq!(
         [&report["tags"][0]["slot"], &report["tags"][0]["requests"]],
@@ -78,5 +88,9 @@ fn it_counts_what_was_sent_and_finds_the_hot_tag() {
         "--seconds",
         "1",
     ]);
-    assert_eq!((plain.status, cluster.calls("monitor")), (0, 3), "{plain:?}");
+    assert_eq!(
+        (plain.status, cluster.calls("monitor")),
+        (0, 3),
+        "{plain:?}"
+    );
 }

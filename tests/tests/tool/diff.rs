@@ -28,7 +28,11 @@ fn assert_findings(old: String, new: String, expected: &[&str]) {
         .iter()
         .map(|finding| finding["rule"].as_str().unwrap())
         .collect();
-    assert_eq!((&rules[..], run.status), (expected, i32::from(!expected.is_empty())), "{report:#}");
+    assert_eq!(
+        (&rules[..], run.status),
+        (expected, i32::from(!expected.is_empty())),
+        "{report:#}"
+    );
 }
 
 #[derive(KeyPart)]
@@ -55,9 +59,21 @@ struct Lot;
 fn changes_that_leave_stored_keys_alone() {
     let renamed = contract!(Batch(u64) { #[doc = "New."] #[ttl = "1d"] other(page: u8): list = "lot:{id}:<page>", more = "lot:{id}:more" });
     assert_findings(contract!(a(n: u8) = "lot:{id}:<n>"), renamed, &[]);
-    assert_findings(contract!(a(n: u8) = "{id}:<n>"), contract!(a(n: i16) = "{id}:<n>"), &[]);
-    assert_findings(contract!(a(n: One) = "{id}:<n>"), contract!(a(n: Two) = "{id}:<n>"), &[]);
-    assert_findings(contract!(a(n: Pair) = "{id}:<n>"), contract!(a(n: &str) = "{id}:<n>"), &[]);
+    assert_findings(
+        contract!(a(n: u8) = "{id}:<n>"),
+        contract!(a(n: i16) = "{id}:<n>"),
+        &[],
+    );
+    assert_findings(
+        contract!(a(n: One) = "{id}:<n>"),
+        contract!(a(n: Two) = "{id}:<n>"),
+        &[],
+    );
+    assert_findings(
+        contract!(a(n: Pair) = "{id}:<n>"),
+        contract!(a(n: &str) = "{id}:<n>"),
+        &[],
+    );
     assert_findings(
         contract!(a(x: u8, y: u8) = "{id}:<x>:<y>"),
         contract!(a(n: Pair) = "{id}:<n>"),
@@ -84,8 +100,13 @@ fn changes_that_leave_stored_keys_alone() {
         contract!(meta = "{id}:meta", job(job: &str) = "{id}:<job>"),
         &[],
     );
-    let bull =
-        || catalog![keyschema_tests::layouts::Bull, keyschema_tests::layouts::Asynq].to_json();
+    let bull = || {
+        catalog![
+            keyschema_tests::layouts::Bull,
+            keyschema_tests::layouts::Asynq
+        ]
+        .to_json()
+    };
     assert_findings(bull(), bull(), &[]);
 }
 
@@ -94,9 +115,21 @@ fn changes_that_strand_keys() {
     fn prefix() -> &'static Prefix {
         unreachable!()
     }
-    assert_findings(catalog![Lot].to_json(), contract!(lot = "lot:{id}"), &["tag_changed"]);
-    assert_findings(contract!(a = "a:{id}"), contract!(a = "a:{n:<id>}"), &["tag_changed"]);
-    assert_findings(contract!(a = "a:{id}"), contract!(a = "b:{id}"), &["template_changed"]);
+    assert_findings(
+        catalog![Lot].to_json(),
+        contract!(lot = "lot:{id}"),
+        &["tag_changed"],
+    );
+    assert_findings(
+        contract!(a = "a:{id}"),
+        contract!(a = "a:{n:<id>}"),
+        &["tag_changed"],
+    );
+    assert_findings(
+        contract!(a = "a:{id}"),
+        contract!(a = "b:{id}"),
+        &["template_changed"],
+    );
     assert_findings(
         contract!(a = "a:{id}", b = "b:{id}"),
         contract!(a = "a:{id}"),
@@ -116,7 +149,11 @@ fn changes_that_strand_keys() {
 
 #[test]
 fn changes_that_misread_keys() {
-    assert_findings(contract!(a: list = "a:{id}"), contract!(a: set = "a:{id}"), &["type_changed"]);
+    assert_findings(
+        contract!(a: list = "a:{id}"),
+        contract!(a: set = "a:{id}"),
+        &["type_changed"],
+    );
     assert_findings(
         contract!(a: list = "a:{id}"),
         contract!(#[was = "a:{id}"] a: set = "b:{id}"),

@@ -16,11 +16,18 @@ fn audit(keys: impl AsRef<[u8]>, more: &[&str]) -> Run {
 }
 
 fn traffic(log: impl AsRef<[u8]>) -> Run {
-    finish(&mut command(&["traffic", "--schema", SHOP, "--log", "-", "--json"]), log.as_ref())
+    finish(
+        &mut command(&["traffic", "--schema", SHOP, "--log", "-", "--json"]),
+        log.as_ref(),
+    )
 }
 
 fn column(rows: &Value, fields: [&str; 2]) -> Value {
-    rows.as_array().unwrap().iter().map(|row| json!([row[fields[0]], row[fields[1]]])).collect()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| json!([row[fields[0]], row[fields[1]]]))
+        .collect()
 }
 
 #[test]
@@ -35,7 +42,11 @@ fn a_list_reads_the_same_however_it_was_saved() {
         "\"user:{1}:cart\"\n\"product:{sku:\\xc3\\xa9 \\\"x\\\"}:price\"\n\"stray:1\"\n",
         " 9) \"user:{1}:cart\"\n10) \"product:{sku:\\xc3\\xa9 \\\"x\\\"}:price\"\n11) \"stray:1\"\n",
     ] {
-        assert_eq!(audit(saved, &["--json", "--show-values"]).out, clean.out, "{saved}");
+        assert_eq!(
+            audit(saved, &["--json", "--show-values"]).out,
+            clean.out,
+            "{saved}"
+        );
     }
 }
 
@@ -49,12 +60,16 @@ fn a_forgotten_tag_is_named() {
     }
     let contract = File::new(keyschema::catalog![Market].to_json());
     let run = finish(
-        &mut command(&["audit", "--schema", &contract, "--keys", "-", "--prefix", "eu:"]),
+        &mut command(&[
+            "audit", "--schema", &contract, "--keys", "-", "--prefix", "eu:",
+        ]),
         b"eu:halt:{8}\neu:halt:9\nhalt:{7}\n",
     );
     assert!(
         run.status == 1
-            && run.out.contains("Market::halt, halt:{id}, with a forgotten tag")
+            && run
+                .out
+                .contains("Market::halt, halt:{id}, with a forgotten tag")
             && run.out.contains("without the prefix"),
         "{run:?}"
     );
@@ -65,7 +80,9 @@ fn strays_are_grouped_and_give_away_no_value() {
     let names = (0..30).map(|n| {
         format!(
             "name{}:feed:1\n",
-            char::from(b'a' + n % 26).to_string().repeat(1 + usize::from(n / 26))
+            char::from(b'a' + n % 26)
+                .to_string()
+                .repeat(1 + usize::from(n / 26))
         )
     });
     let keys = "session:alice\nsession:bob@mail.test\nalice.smith@mail.test\nalice:cart\nalice\n\
@@ -73,7 +90,10 @@ fn strays_are_grouped_and_give_away_no_value() {
         .to_owned()
         + &names.collect::<String>();
     assert_eq!(
-        column(&audit(keys, &["--json"]).json()["findings"], ["subject", "keys"]),
+        column(
+            &audit(keys, &["--json"]).json()["findings"],
+            ["subject", "keys"]
+        ),
         json!([
             ["<text>:feed:<n>", 30],
             ["session:<text>", 2],
@@ -89,8 +109,10 @@ fn strays_are_grouped_and_give_away_no_value() {
 #[test]
 fn shown_keys_stay_text() {
     let page = File::new("");
-    let run =
-        audit(b"\x1b[31m\xff<script>{\xe2\x80\xae</td>}\n", &["--show-values", "--html", &page]);
+    let run = audit(
+        b"\x1b[31m\xff<script>{\xe2\x80\xae</td>}\n",
+        &["--show-values", "--html", &page],
+    );
     assert!(
         run.out.contains(r"\x1b[31m\xff<script>{\xe2\x80\xae</td>}") && !run.out.contains('\x1b'),
         "{run:?}"
@@ -110,15 +132,25 @@ fn a_hot_tag_comes_first_among_more_than_can_be_kept() {
             format!("user:{{{}}}:cart\n", n + 10)
         }
     };
-    let run = audit((0..200_000).map(key).collect::<String>(), &["--json", "--show-values"]);
+    let run = audit(
+        (0..200_000).map(key).collect::<String>(),
+        &["--json", "--show-values"],
+    );
     let report = run.json();
     assert_eq!(
-        (run.status, &report["tags"][0]["tag"], &report["tags"][0]["keys"]),
+        (
+            run.status,
+            &report["tags"][0]["tag"],
+            &report["tags"][0]["keys"]
+        ),
         (0, &json!("{7} of User"), &json!(4_000))
     );
     assert!(
         report["tag_undercount"].as_u64() > Some(0)
-            && report["warnings"][0].as_str().unwrap().contains("2.0% of the keys")
+            && report["warnings"][0]
+                .as_str()
+                .unwrap()
+                .contains("2.0% of the keys")
     );
 }
 
@@ -137,7 +169,12 @@ fn a_log_is_counted_by_the_keys_of_each_command() {
     let run = traffic(LOG);
     let report = run.json();
     assert_eq!(
-        (run.status, &report["requests"], &report["without_keys"], &report["commands_in_scripts"]),
+        (
+            run.status,
+            &report["requests"],
+            &report["without_keys"],
+            &report["commands_in_scripts"]
+        ),
         (0, &json!(6), &json!(1), &json!(1))
     );
     assert_eq!(
@@ -149,20 +186,33 @@ fn a_log_is_counted_by_the_keys_of_each_command() {
             ["doc:<n>", 1]
         ])
     );
-    assert_eq!(column(&report["tags"], ["requests", "peak_per_second"]), json!([[3, 2], [1, 1]]));
+    assert_eq!(
+        column(&report["tags"], ["requests", "peak_per_second"]),
+        json!([[3, 2], [1, 1]])
+    );
 
     assert_eq!(
-        traffic(format!("\u{feff}{}\r\n1798898839.2 [0 127.0", LOG.replace('\n', "\r\n"))).out,
+        traffic(format!(
+            "\u{feff}{}\r\n1798898839.2 [0 127.0",
+            LOG.replace('\n', "\r\n")
+        ))
+        .out,
         run.out
     );
-    assert_eq!(traffic(format!("something else\n{LOG}")).json()["partial"], true);
+    assert_eq!(
+        traffic(format!("something else\n{LOG}")).json()["partial"],
+        true
+    );
     assert!(traffic("user:{1}:cart\n").err.contains("is no MONITOR log"));
 }
 
 #[test]
 fn a_request_counts_once_for_a_tag_wherever_its_keys_stand() {
     let log = r#"1.0 [0 127.0.0.1:1] "MGET" "user:{1}:cart" "user:{2}:cart" "user:{1}:profile""#;
-    let tags = column(&traffic(log).json()["tags"], ["requests", "peak_per_second"]);
+    let tags = column(
+        &traffic(log).json()["tags"],
+        ["requests", "peak_per_second"],
+    );
     assert_eq!(tags, json!([[1, 1], [1, 1]]));
 }
 
@@ -181,7 +231,10 @@ fn mangled_lines_never_crash_the_tool() {
             for _ in 0..rng.u8(..4) {
                 let at = rng.usize(..=line.len());
                 let new = [rng.u8(..), rng.choice(*b"\"\\x{}[] )-9").unwrap()][rng.usize(..2)];
-                line.splice(at..line.len().min(at + rng.usize(..4)), rng.bool().then_some(new));
+                line.splice(
+                    at..line.len().min(at + rng.usize(..4)),
+                    rng.bool().then_some(new),
+                );
             }
             text.extend(line.into_iter().chain(*b"\n"));
         }

@@ -32,7 +32,11 @@ fn it_says_why_keys_differ() {
     ] {
         let run = run(&["slot", "--json", "product:{sku:8472}:price", key]);
         let report = run.json();
-        assert_eq!((run.status, &report["keys"][1]["reason"]), (1, &reason.into()), "{key}");
+        assert_eq!(
+            (run.status, &report["keys"][1]["reason"]),
+            (1, &reason.into()),
+            "{key}"
+        );
         assert!(report["keys"][0]["reason"].is_null());
     }
     assert_eq!(run(&["slot", "job:7", "queue:{job:7}"]).status, 0);
@@ -45,7 +49,10 @@ fn one_slot_by_luck_is_a_finding() {
         .find(|id: &u32| keyschema::slot(id.to_string()) == keyschema::slot("1"))
         .unwrap();
     let run = run(&["slot", "a:{1}", &format!("a:{{{lucky}}}")]);
-    assert!(run.status == 1 && run.out.contains("only by luck"), "{run:?}");
+    assert!(
+        run.status == 1 && run.out.contains("only by luck"),
+        "{run:?}"
+    );
 }
 
 #[test]
@@ -65,16 +72,36 @@ fn it_reads_standard_input_and_keeps_bytes_as_text() {
 
 #[test]
 fn with_a_contract_it_names_the_entry_or_the_nearest() {
-    let known = run(&["slot", "--json", "--schema", SHOP, "--prefix", "eu:", "eu:user:{7}:feed:2"]);
+    let known = run(&[
+        "slot",
+        "--json",
+        "--schema",
+        SHOP,
+        "--prefix",
+        "eu:",
+        "eu:user:{7}:feed:2",
+    ]);
     assert_eq!(
         (known.status, &known.json()["keys"][0]["values"]),
         (0, &serde_json::json!({ "id": "7", "page": "2" }))
     );
     for (key, nearest) in [
-        ("user:7:cart", "the earlier name user:<id>:cart of User::cart"),
-        ("user:7:unread", "User::unread, user:{id}:unread, with a forgotten tag"),
-        ("promo:{8472}:state", "Product::promo, promo:{sku:<sku>}:state, with a wrong label"),
-        ("user:{007}:cart", "User::cart, user:{id}:cart, with a value that"),
+        (
+            "user:7:cart",
+            "the earlier name user:<id>:cart of User::cart",
+        ),
+        (
+            "user:7:unread",
+            "User::unread, user:{id}:unread, with a forgotten tag",
+        ),
+        (
+            "promo:{8472}:state",
+            "Product::promo, promo:{sku:<sku>}:state, with a wrong label",
+        ),
+        (
+            "user:{007}:cart",
+            "User::cart, user:{id}:cart, with a value that",
+        ),
         ("user:{7}:profiel", "User::profile, user:{id}:profile\n"),
     ] {
         let run = run(&["slot", "--schema", SHOP, key]);
@@ -86,6 +113,10 @@ fn with_a_contract_it_names_the_entry_or_the_nearest() {
 fn it_is_quiet_on_a_closed_pipe() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output = command(&["slot", "a"]).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    let output = command(&["slot", "a"])
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
 }

@@ -23,7 +23,8 @@ impl<'p> Walk<'p> {
             Value::Library("redis", "call") => {
                 // A helper may serve keys of several types, and choose the command for each.
                 let may_be_generic = !self.entered.is_empty() && self.frame.is_conditional;
-                self.findings.command(self.declared, args, line, may_be_generic)
+                self.findings
+                    .command(self.declared, args, line, may_be_generic)
             }
             Value::Library("pcall", "") if !args.known.is_empty() => {
                 let mut results = self.call(first, &args.skip(1), line);
@@ -57,7 +58,10 @@ impl<'p> Walk<'p> {
                 if matches!(first, Value::Foreign(Source::Argument | Source::Reply, _)) =>
             {
                 let more = (function == Value::Library("string", "match")).then_some(first);
-                return Values { known: vec![first], more };
+                return Values {
+                    known: vec![first],
+                    more,
+                };
             }
             Value::Library("tonumber", "")
             | Value::Library("cjson", "decode")
@@ -95,7 +99,9 @@ impl<'p> Walk<'p> {
                     }
                     _ => {}
                 }
-                args.iter().chain([function]).for_each(|value| self.lose(value));
+                args.iter()
+                    .chain([function])
+                    .for_each(|value| self.lose(value));
                 return Values::UNKNOWN;
             }
         };
@@ -105,7 +111,12 @@ impl<'p> Walk<'p> {
     fn unpack(&mut self, args: &Values<'p>, line: usize) -> Values<'p> {
         let table = match args.get(0) {
             Value::Table(table) => table,
-            inside @ Value::Foreign(..) => return Values { known: Vec::new(), more: Some(inside) },
+            inside @ Value::Foreign(..) => {
+                return Values {
+                    known: Vec::new(),
+                    more: Some(inside),
+                };
+            }
             _ => return Values::UNKNOWN,
         };
         let (count, has_more) = match table {
@@ -113,7 +124,10 @@ impl<'p> Walk<'p> {
             Table::Argv => (self.declared.args.len(), self.declared.has_more_args),
         };
         if args.iter().count() > 1 || self.changes[table as usize] != Change::None {
-            return Values { known: Vec::new(), more: Some(self.element(table, None, line)) };
+            return Values {
+                known: Vec::new(),
+                more: Some(self.element(table, None, line)),
+            };
         }
         let mut element = |index: usize| self.element(table, Some(index as f64), line);
         Values {
@@ -133,8 +147,14 @@ impl<'p> Walk<'p> {
         }
         let varargs = args.skip(function.params.len());
         let is_conditional = !self.entered.is_empty() && self.frame.is_conditional;
-        let caller =
-            mem::replace(&mut self.frame, Frame { varargs, returned: None, is_conditional });
+        let caller = mem::replace(
+            &mut self.frame,
+            Frame {
+                varargs,
+                returned: None,
+                is_conditional,
+            },
+        );
         self.entered.push(index);
         let falls_through = self.block(&function.body);
         self.entered.pop();

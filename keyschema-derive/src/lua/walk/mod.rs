@@ -96,8 +96,10 @@ impl<'p> Walk<'p> {
             Statement::Return(values) => {
                 let mut values = self.list(values);
                 // Its captured variables would be overwritten by the next call of this function.
-                for value in
-                    values.known.iter_mut().filter(|value| matches!(value, Value::Function(_)))
+                for value in values
+                    .known
+                    .iter_mut()
+                    .filter(|value| matches!(value, Value::Function(_)))
                 {
                     self.lose(mem::replace(value, Value::Unknown));
                 }
@@ -165,12 +167,16 @@ impl<'p> Walk<'p> {
         arms: &'p [(Option<Expr>, Vec<Statement>)],
         assigned: &[usize],
     ) -> FallsThrough {
-        let before: Vec<_> = assigned.iter().map(|&variable| self.variables[variable]).collect();
+        let before: Vec<_> = assigned
+            .iter()
+            .map(|&variable| self.variables[variable])
+            .collect();
         let (was_conditional, mut after, mut is_exhaustive, mut may_leave) =
             (self.frame.is_conditional, None, false, false);
         for (condition, block) in arms {
-            let truth =
-                condition.as_ref().map_or(Some(true), |condition| self.expr(condition).truth());
+            let truth = condition
+                .as_ref()
+                .map_or(Some(true), |condition| self.expr(condition).truth());
             if truth == Some(false) {
                 continue;
             }
@@ -203,9 +209,11 @@ impl<'p> Walk<'p> {
 
     fn merge(&mut self, merged: &mut Option<Vec<Value<'p>>>, values: Vec<Value<'p>>) {
         *merged = Some(match merged.take() {
-            Some(others) => {
-                others.into_iter().zip(values).map(|(a, b)| self.either(a, b)).collect()
-            }
+            Some(others) => others
+                .into_iter()
+                .zip(values)
+                .map(|(a, b)| self.either(a, b))
+                .collect(),
             None => values,
         });
     }
@@ -218,7 +226,15 @@ impl<'p> Walk<'p> {
         a.either(b)
     }
 
-    fn repeat(&mut self, Loop { head, variables, body, assigned }: &'p Loop) {
+    fn repeat(
+        &mut self,
+        Loop {
+            head,
+            variables,
+            body,
+            assigned,
+        }: &'p Loop,
+    ) {
         let element = match self.list(head).get(0) {
             Value::Iterator(Iterated::Table(table)) => self.element(table, None, head[0].line),
             Value::Iterator(Iterated::Foreign(source, line)) => Value::Foreign(source, line),
@@ -247,7 +263,8 @@ impl<'p> Walk<'p> {
         match value {
             Value::Function(function) => {
                 self.findings.is_partial = true;
-                self.escaped.extend(self.has_escaped.insert(function).then_some(function));
+                self.escaped
+                    .extend(self.has_escaped.insert(function).then_some(function));
             }
             Value::Library("redis", "" | "call") => self.findings.is_partial = true,
             _ => {}
@@ -256,11 +273,25 @@ impl<'p> Walk<'p> {
 
     /// Checks each function that may be called from anywhere, knowing only the script's constants.
     fn escaped_functions(&mut self) {
-        let changing =
-            self.program.variables.iter().enumerate().filter(|(_, info)| info.is_reassigned);
-        let inner = self.program.variables.iter().enumerate().filter(|(_, info)| info.depth > 0);
+        let changing = self
+            .program
+            .variables
+            .iter()
+            .enumerate()
+            .filter(|(_, info)| info.is_reassigned);
+        let inner = self
+            .program
+            .variables
+            .iter()
+            .enumerate()
+            .filter(|(_, info)| info.depth > 0);
         if !self.escaped.is_empty() {
-            self.forget(&changing.chain(inner).map(|(variable, _)| variable).collect::<Vec<_>>());
+            self.forget(
+                &changing
+                    .chain(inner)
+                    .map(|(variable, _)| variable)
+                    .collect::<Vec<_>>(),
+            );
         }
         while let Some(function) = self.escaped.pop() {
             self.enter(function, &Values::UNKNOWN);
@@ -268,11 +299,16 @@ impl<'p> Walk<'p> {
     }
 
     fn list(&mut self, exprs: &'p [Expr]) -> Values<'p> {
-        let Some((last, others)) = exprs.split_last() else { return Values::default() };
+        let Some((last, others)) = exprs.split_last() else {
+            return Values::default();
+        };
         let mut known: Vec<_> = others.iter().map(|expr| self.expr(expr)).collect();
         let last = self.values(last);
         known.extend(last.known);
-        Values { known, more: last.more }
+        Values {
+            known,
+            more: last.more,
+        }
     }
 
     fn values(&mut self, expr: &'p Expr) -> Values<'p> {
@@ -287,7 +323,11 @@ impl<'p> Walk<'p> {
                 args.known.insert(0, self.expr(&parts[0]));
                 let is_text = args.get(0).foreign().is_some();
                 self.call(
-                    if is_text { Value::Library("string", name) } else { Value::Unknown },
+                    if is_text {
+                        Value::Library("string", name)
+                    } else {
+                        Value::Unknown
+                    },
                     &args,
                     expr.line,
                 )
@@ -303,9 +343,9 @@ impl<'p> Walk<'p> {
             Kind::Nil => Value::Nil,
             Kind::Bool(value) => Value::Bool(*value),
             Kind::Number(value) => Value::Number(*value),
-            Kind::Text(text) => {
-                text.as_deref().map_or(Value::Foreign(Source::Literal, 0), Value::Text)
-            }
+            Kind::Text(text) => text
+                .as_deref()
+                .map_or(Value::Foreign(Source::Literal, 0), Value::Text),
             Kind::Local(variable) if self.program.variables[*variable].is_volatile => {
                 Value::Unknown
             }
@@ -318,9 +358,10 @@ impl<'p> Walk<'p> {
             },
             Kind::Function(function) => Value::Function(*function),
             Kind::Parentheses(inner) => self.expr(inner),
-            Kind::Not(inner) => {
-                self.expr(inner).truth().map_or(Value::Unknown, |truth| Value::Bool(!truth))
-            }
+            Kind::Not(inner) => self
+                .expr(inner)
+                .truth()
+                .map_or(Value::Unknown, |truth| Value::Bool(!truth)),
             Kind::Length(inner) => match self.expr(inner) {
                 Value::Text(text) => Value::Number(text.len() as f64),
                 _ => Value::Unknown,
@@ -365,7 +406,11 @@ impl<'p> Walk<'p> {
         if let Operator::And | Operator::Or = operator {
             let stops_at = matches!(operator, Operator::Or);
             if let Some(truth) = left.truth() {
-                return if truth == stops_at { left } else { self.expr(right) };
+                return if truth == stops_at {
+                    left
+                } else {
+                    self.expr(right)
+                };
             }
             let was_conditional = mem::replace(&mut self.frame.is_conditional, true);
             let right = self.expr(right);
@@ -385,9 +430,9 @@ impl<'p> Walk<'p> {
         }
         match (operator, left, right) {
             (Operator::Equal, ..) => left.equals(right).map_or(Value::Unknown, Value::Bool),
-            (Operator::NotEqual, ..) => {
-                left.equals(right).map_or(Value::Unknown, |equal| Value::Bool(!equal))
-            }
+            (Operator::NotEqual, ..) => left
+                .equals(right)
+                .map_or(Value::Unknown, |equal| Value::Bool(!equal)),
             (Operator::Compare(holds), Value::Number(a), Value::Number(b)) => {
                 Value::Bool(a.partial_cmp(&b).is_some_and(holds))
             }

@@ -46,9 +46,12 @@ impl Findings {
                 declared.has_more_keys,
                 "add the key to `keys = [..]`",
             ),
-            Table::Argv => {
-                ("ARGV", declared.args.len(), declared.has_more_args, "add a parameter for it")
-            }
+            Table::Argv => (
+                "ARGV",
+                declared.args.len(),
+                declared.has_more_args,
+                "add a parameter for it",
+            ),
         };
         if index >= 1.0 && (has_more || index <= count as f64) {
             return Some(index as usize - 1);
@@ -98,7 +101,11 @@ impl Findings {
                 },
             }
         }
-        if command.replies_with_key() { Value::Unknown } else { reply }
+        if command.replies_with_key() {
+            Value::Unknown
+        } else {
+            reply
+        }
     }
 
     fn check_type(
@@ -109,9 +116,13 @@ impl Findings {
         position: usize,
         line: usize,
     ) {
-        let Some(key) = declared.keys.get(index) else { return };
+        let Some(key) = declared.keys.get(index) else {
+            return;
+        };
         let Some(found) = key.redis_type else { return };
-        let Some(wanted) = command.objects_to(found, position) else { return };
+        let Some(wanted) = command.objects_to(found, position) else {
+            return;
+        };
         let (command, number, name) = (&command.name, index + 1, &key.name);
         let message = format!(
             "`{command}` is for a {wanted}, but `KEYS[{number}]` is `{name}`, a {found}, so it would fail with \
@@ -138,7 +149,11 @@ impl Findings {
             ),
         };
         if self.reported.insert(format!("{what} {origin}")) {
-            let place = if origin == line { String::new() } else { format!(" on line {origin}") };
+            let place = if origin == line {
+                String::new()
+            } else {
+                format!(" on line {origin}")
+            };
             let message = format!(
                 "the key of `{}` {what}{place}, but Redis Cluster routes a script by its KEYS alone, so this can \
                  pass on one node and fail, half applied, on a cluster; {cure}",

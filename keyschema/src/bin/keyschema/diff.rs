@@ -59,8 +59,17 @@ struct Comparison {
 pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
     let [old, new] =
         [&arguments.old, &arguments.new].map(|path| Schemas::load(path, &Prefix::default()));
-    let report = Report { status: Status::Ok, findings: Vec::new(), renames: Vec::new() };
-    let mut report = Comparison { old: old?, new: new?, report }.run();
+    let report = Report {
+        status: Status::Ok,
+        findings: Vec::new(),
+        renames: Vec::new(),
+    };
+    let mut report = Comparison {
+        old: old?,
+        new: new?,
+        report,
+    }
+    .run();
     report.status = Status::of(!report.findings.is_empty(), false);
     output.print(&report, || report.text())?;
     Ok(report.status)
@@ -89,19 +98,31 @@ impl Comparison {
         let templates: Vec<_> = self
             .new
             .ids()
-            .map(|id| (id, Template::new(&self.new.layouts[id.schema], id.entry, "")))
+            .map(|id| {
+                (
+                    id,
+                    Template::new(&self.new.layouts[id.schema], id.entry, ""),
+                )
+            })
             .collect();
 
         for id in self.old.ids().collect::<Vec<_>>() {
             let pieces = flat(&self.old.layouts[id.schema], self.old.entry(id));
             let forms = [fields_written_out(&pieces), pieces];
             let candidates = forms.iter().flat_map(|form| {
-                heirs.get(&skeleton(form)).into_iter().flatten().map(move |heir| (form, heir))
+                heirs
+                    .get(&skeleton(form))
+                    .into_iter()
+                    .flatten()
+                    .map(move |heir| (form, heir))
             });
             // If the name lives on with another template, whoever has the old one is no heir.
             let namesake = namesakes.get(&self.old.name(id)).copied();
             let best = candidates.min_by_key(|(form, heir)| {
-                (Some(heir.id) != namesake, narrowed(form, &heir.pieces).is_some())
+                (
+                    Some(heir.id) != namesake,
+                    narrowed(form, &heir.pieces).is_some(),
+                )
             });
             match best.filter(|(_, heir)| {
                 namesake.is_none_or(|namesake| self.new.name(namesake) == self.new.name(heir.id))
@@ -136,8 +157,11 @@ impl Comparison {
         };
         let same_tag = skeleton(self.old.layouts[id.schema].tag)
             == skeleton(self.new.layouts[namesake.schema].tag);
-        let (rule, what) =
-            if same_tag { ("template_changed", "template") } else { ("tag_changed", "tag") };
+        let (rule, what) = if same_tag {
+            ("template_changed", "template")
+        } else {
+            ("tag_changed", "tag")
+        };
         let now = self.new.template(namesake);
         self.find(
             rule,
@@ -155,9 +179,10 @@ impl Comparison {
         {
             self.find("prefix_changed", id, "its struct gained or lost a prefix, which strands stored keys unless that prefix is empty".into());
         }
-        if let (Some(old), Some(new)) =
-            (&self.old.key(id).redis_type, &self.new.key(heir.id).redis_type)
-            && old != new
+        if let (Some(old), Some(new)) = (
+            &self.old.key(id).redis_type,
+            &self.new.key(heir.id).redis_type,
+        ) && old != new
         {
             self.find("type_changed", id, format!("the type changed from {old} to {new}, so commands on stored keys would fail with WRONGTYPE; give the new type a new name"));
         }
@@ -181,8 +206,13 @@ impl Comparison {
             return;
         }
         if heir.is_earlier_name {
-            let message = format!("is now {}; run `keyschema migrate`", self.new.template(heir.id));
-            self.report.renames.push(self.change("renamed", id, message));
+            let message = format!(
+                "is now {}; run `keyschema migrate`",
+                self.new.template(heir.id)
+            );
+            self.report
+                .renames
+                .push(self.change("renamed", id, message));
         }
         self.takeovers(id, heir, templates);
     }
@@ -194,7 +224,9 @@ impl Comparison {
             key.redis_type.as_deref() == Some("channel")
         };
         for (rival, template) in templates.iter().filter(|(rival, _)| *rival != heir.id) {
-            let Some(Ok(key)) = old.common_key(template) else { continue };
+            let Some(Ok(key)) = old.common_key(template) else {
+                continue;
+            };
             let owner = |schemas: &Schemas, schema: usize| schemas.layouts[schema].owner(&key);
             let is_taken = match owner(&self.new, rival.schema) {
                 Some(entry) => entry == rival.entry,
@@ -220,7 +252,13 @@ impl Comparison {
 fn skeleton(pieces: &[Piece]) -> Vec<Option<&'static str>> {
     pieces
         .iter()
-        .map(|piece| if let Piece::Literal(text) = piece { Some(*text) } else { None })
+        .map(|piece| {
+            if let Piece::Literal(text) = piece {
+                Some(*text)
+            } else {
+                None
+            }
+        })
         .collect()
 }
 
@@ -268,11 +306,22 @@ impl Report {
             .map(|change| (change, BAD))
             .chain(self.renames.iter().map(|change| (change, GOOD)))
         {
-            let Change { rule, entry, template, message } = change;
-            let _ = writeln!(text, "{style}{rule}{style:#}  {entry}, {template}\n  {message}");
+            let Change {
+                rule,
+                entry,
+                template,
+                message,
+            } = change;
+            let _ = writeln!(
+                text,
+                "{style}{rule}{style:#}  {entry}, {template}\n  {message}"
+            );
         }
         if self.findings.is_empty() {
-            let _ = writeln!(text, "{GOOD}No change strands or misreads stored keys.{GOOD:#}");
+            let _ = writeln!(
+                text,
+                "{GOOD}No change strands or misreads stored keys.{GOOD:#}"
+            );
         }
         text
     }

@@ -33,7 +33,11 @@ pub struct Heaviest<T> {
 
 impl<T> Default for Heaviest<T> {
     fn default() -> Self {
-        Self { items: HashMap::default(), hasher: RandomState::default(), undercount: 0 }
+        Self {
+            items: HashMap::default(),
+            hasher: RandomState::default(),
+            undercount: 0,
+        }
     }
 }
 
@@ -56,7 +60,10 @@ impl<T> Heaviest<T> {
             let mut all: Vec<u64> = self.items.values().map(|(weight, _)| of(weight)).collect();
             *all.select_nth_unstable(CAPACITY - CAPACITY / 8).1
         };
-        let (count, bytes) = (threshold(|weight| weight.count), threshold(|weight| weight.bytes));
+        let (count, bytes) = (
+            threshold(|weight| weight.count),
+            threshold(|weight| weight.bytes),
+        );
         let kept: Vec<_> = self
             .items
             .drain()
@@ -68,7 +75,11 @@ impl<T> Heaviest<T> {
 
     /// The highest count first.
     pub fn sorted<K: Ord>(&self, tie_break: impl Fn(&T) -> K) -> Vec<(Weight, &T)> {
-        let mut all: Vec<_> = self.items.values().map(|(weight, item)| (*weight, item)).collect();
+        let mut all: Vec<_> = self
+            .items
+            .values()
+            .map(|(weight, item)| (*weight, item))
+            .collect();
         all.sort_by(|a, b| {
             (b.0.count, b.0.bytes)
                 .cmp(&(a.0.count, a.0.bytes))

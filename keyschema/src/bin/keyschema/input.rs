@@ -20,7 +20,10 @@ pub fn open(path: &Path) -> Result<impl Read + use<>> {
     } else {
         Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?)
     };
-    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source))
+    Ok(DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(source))
 }
 
 /// Calls `each` with every line that is not blank, without its end.
@@ -92,9 +95,10 @@ pub fn unquote<'a>(text: &'a [u8], out: &mut Vec<u8>) -> Option<&'a [u8]> {
                 let digit = |byte: &u8| char::from(*byte).to_digit(16);
                 ((digit(high)? * 16 + digit(low)?) as u8, after)
             }
-            [_, letter, after @ ..] => {
-                (b"\"\\\n\r\t\x07\x08"[memchr::memchr(*letter, b"\"\\nrtab")?], after)
-            }
+            [_, letter, after @ ..] => (
+                b"\"\\\n\r\t\x07\x08"[memchr::memchr(*letter, b"\"\\nrtab")?],
+                after,
+            ),
             _ => return None,
         };
         out.push(byte);

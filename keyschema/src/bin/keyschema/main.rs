@@ -64,16 +64,26 @@ fn main() -> ExitCode {
         Command::Migrate(arguments) => migrate::run(&arguments, &output),
     };
     ExitCode::from(status.unwrap_or_else(|error| {
-        let _ = writeln!(io::stderr(), "keyschema: {}", output::printable(&format!("{error:#}")));
+        let _ = writeln!(
+            io::stderr(),
+            "keyschema: {}",
+            output::printable(&format!("{error:#}"))
+        );
         Status::Incomplete
     }) as u8)
 }
 
 /// clap quotes an argument that it did not expect, and a misplaced URL may hold a password.
 fn without_urls(mut error: clap::Error) -> clap::Error {
-    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand]
-    {
-        if error.get(kind).is_some_and(|value| value.to_string().contains('@')) {
+    for kind in [
+        ContextKind::InvalidArg,
+        ContextKind::InvalidValue,
+        ContextKind::InvalidSubcommand,
+    ] {
+        if error
+            .get(kind)
+            .is_some_and(|value| value.to_string().contains('@'))
+        {
             error.insert(kind, ContextValue::String("<a URL>".to_owned()));
         }
     }

@@ -38,7 +38,11 @@ pub struct Output {
 impl Output {
     /// Colour in `text` is dropped unless it goes to a terminal.
     pub fn print(&self, report: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        let text = if self.json { serde_json::to_string_pretty(report)? + "\n" } else { text() };
+        let text = if self.json {
+            serde_json::to_string_pretty(report)? + "\n"
+        } else {
+            text()
+        };
         match anstream::stdout().lock().write_all(text.as_bytes()) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             outcome => Ok(outcome?),
@@ -52,7 +56,10 @@ pub fn shown(key: &[u8]) -> String {
     let mut text = String::new();
     for chunk in key.utf8_chunks() {
         text += &printable(&chunk.valid().replace('\\', "\\\\"));
-        chunk.invalid().iter().for_each(|byte| _ = write!(text, "\\x{byte:02x}"));
+        chunk
+            .invalid()
+            .iter()
+            .for_each(|byte| _ = write!(text, "\\x{byte:02x}"));
     }
     text
 }

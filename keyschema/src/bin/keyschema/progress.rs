@@ -23,18 +23,26 @@ impl Progress {
         let bar = ProgressBar::new(0)
             .with_style(style.expect("the template is valid"))
             .with_finish(ProgressFinish::AndClear);
-        Self { bar, rate, next_turn: Mutex::new(Instant::now()) }
+        Self {
+            bar,
+            rate,
+            next_turn: Mutex::new(Instant::now()),
+        }
     }
 
     /// Small enough that a low rate does not come in bursts.
     pub fn batch_size(&self) -> usize {
-        self.rate.map_or(1_000, |rate| (rate.get() as usize / 20).clamp(1, 1_000))
+        self.rate
+            .map_or(1_000, |rate| (rate.get() as usize / 20).clamp(1, 1_000))
     }
 
     /// Waits until the rate allows `keys` more.
     pub fn pace(&self, keys: usize) {
         let Some(rate) = self.rate else { return };
-        let mut next_turn = self.next_turn.lock().expect("no thread panics with the lock");
+        let mut next_turn = self
+            .next_turn
+            .lock()
+            .expect("no thread panics with the lock");
         let turn = next_turn.max(Instant::now());
         *next_turn = turn + Duration::from_secs(keys as u64) / rate.get();
         drop(next_turn);

@@ -68,16 +68,25 @@ struct Row {
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
     let prefix = arguments.prefix.unwrap_or_default();
-    let schemas = arguments.schema.map(|path| Schemas::load(&path, &prefix)).transpose()?;
-    let mut keys: Vec<Vec<u8>> =
-        arguments.keys.into_iter().map(OsString::into_encoded_bytes).collect();
+    let schemas = arguments
+        .schema
+        .map(|path| Schemas::load(&path, &prefix))
+        .transpose()?;
+    let mut keys: Vec<Vec<u8>> = arguments
+        .keys
+        .into_iter()
+        .map(OsString::into_encoded_bytes)
+        .collect();
     if keys.is_empty() {
         input::for_each_line(Path::new("-"), &indicatif::ProgressBar::hidden(), |line| {
             keys.push(input::listed_key(line).into());
             Ok(())
         })?;
     }
-    ensure!(!keys.is_empty(), "no keys were given, as arguments or on standard input");
+    ensure!(
+        !keys.is_empty(),
+        "no keys were given, as arguments or on standard input"
+    );
 
     let model = model(&keys);
     let same_tag = keys.iter().all(|key| hashed(key) == hashed(model));
@@ -109,11 +118,18 @@ fn hashed(key: &[u8]) -> &[u8] {
 /// The key that the others are compared with: one with the commonest tag, and no further braces.
 fn model(keys: &[Vec<u8>]) -> &[u8] {
     let mut counts: BTreeMap<&[u8], usize> = BTreeMap::new();
-    keys.iter().for_each(|key| *counts.entry(hashed(key)).or_default() += 1);
+    keys.iter()
+        .for_each(|key| *counts.entry(hashed(key)).or_default() += 1);
     let has_one_pair = |key: &[u8]| key.iter().filter(|&&byte| byte == b'{').count() == 1;
     keys.iter()
         .rev()
-        .max_by_key(|key| (hash_tag(key).is_some(), counts[hashed(key)], has_one_pair(key)))
+        .max_by_key(|key| {
+            (
+                hash_tag(key).is_some(),
+                counts[hashed(key)],
+                has_one_pair(key),
+            )
+        })
         .map_or(&[], Vec::as_slice)
 }
 
@@ -124,10 +140,14 @@ fn why_apart(key: &[u8], model: &[u8]) -> Option<(&'static str, String)> {
         _ => {
             let (reason, what) = match key.iter().position(|&byte| byte == b'{') {
                 None => ("no_tag", "it has no tag"),
-                Some(open) if key.get(open + 1) == Some(&b'}') => {
-                    ("empty_tag", "its first braces are empty, {}, and later ones do not count")
-                }
-                Some(_) => ("unclosed_brace", "its brace is never closed, which makes no tag"),
+                Some(open) if key.get(open + 1) == Some(&b'}') => (
+                    "empty_tag",
+                    "its first braces are empty, {}, and later ones do not count",
+                ),
+                Some(_) => (
+                    "unclosed_brace",
+                    "its brace is never closed, which makes no tag",
+                ),
             };
             return Some((reason, format!("{what}, so the whole key is hashed")));
         }
@@ -136,32 +156,45 @@ fn why_apart(key: &[u8], model: &[u8]) -> Option<(&'static str, String)> {
     let words = |tag| -> Vec<&[u8]> {
         <[u8]>::split(tag, |byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()).collect()
     };
-    Some(if memchr::memmem::find(key, &[b"{", wanted, b"}"].concat()).is_some() {
-        (
-            "earlier_brace",
-            format!("an earlier brace makes {{{found}}} the tag, and {{{expected}}} is ignored"),
-        )
-    } else if words(tag).last() == words(wanted).last()
-        || words(tag).starts_with(&words(wanted))
-        || words(wanted).starts_with(&words(tag))
-    {
-        (
-            "different_label",
-            format!(
-                "{{{found}}} has a different label than {{{expected}}}; all the text in the braces is hashed"
-            ),
-        )
-    } else {
-        ("different_tag", format!("{{{found}}} is a different tag than {{{expected}}}"))
-    })
+    Some(
+        if memchr::memmem::find(key, &[b"{", wanted, b"}"].concat()).is_some() {
+            (
+                "earlier_brace",
+                format!(
+                    "an earlier brace makes {{{found}}} the tag, and {{{expected}}} is ignored"
+                ),
+            )
+        } else if words(tag).last() == words(wanted).last()
+            || words(tag).starts_with(&words(wanted))
+            || words(wanted).starts_with(&words(tag))
+        {
+            (
+                "different_label",
+                format!(
+                    "{{{found}}} has a different label than {{{expected}}}; all the text in the braces is hashed"
+                ),
+            )
+        } else {
+            (
+                "different_tag",
+                format!("{{{found}}} is a different tag than {{{expected}}}"),
+            )
+        },
+    )
 }
 
 impl Row {
     fn new(key: &[u8]) -> Self {
         let tag = hash_tag(key);
-        let start =
-            tag.and_then(|_| key.iter().position(|&byte| byte == b'{')).map_or(0, |open| open + 1);
-        let thirds = [&key[..start], hashed(key), &key[start + hashed(key).len()..]].map(shown);
+        let start = tag
+            .and_then(|_| key.iter().position(|&byte| byte == b'{'))
+            .map_or(0, |open| open + 1);
+        let thirds = [
+            &key[..start],
+            hashed(key),
+            &key[start + hashed(key).len()..],
+        ]
+        .map(shown);
         Self {
             key: shown(key),
             slot: keyschema::slot(key),
@@ -186,8 +219,10 @@ impl Row {
                     .nearest(key)
                     .map(|id| format!("{}, {}", schemas.name(id), schemas.template(id)))
             };
-            self.nearest =
-                schemas.near_miss(key).map(|near| near.explain(schemas)).or_else(nearest);
+            self.nearest = schemas
+                .near_miss(key)
+                .map(|near| near.explain(schemas))
+                .or_else(nearest);
         }
     }
 }
@@ -198,8 +233,16 @@ impl Report {
         for row in &self.keys {
             let ([before, hashed, after], style) =
                 (&row.thirds, if row.reason.is_some() { BAD } else { GOOD });
-            let _ = writeln!(text, "slot {:>5}  {before}{style}{hashed}{style:#}{after}", row.slot);
-            let why = row.explanation.as_ref().map(|why| format!(" {why}")).unwrap_or_default();
+            let _ = writeln!(
+                text,
+                "slot {:>5}  {before}{style}{hashed}{style:#}{after}",
+                row.slot
+            );
+            let why = row
+                .explanation
+                .as_ref()
+                .map(|why| format!(" {why}"))
+                .unwrap_or_default();
             let _ = writeln!(
                 text,
                 "{}{style}{}{why}{style:#}",
@@ -225,7 +268,10 @@ impl Report {
         let _ = match (self.same_tag, self.same_slot) {
             _ if self.keys.len() == 1 => Ok(()),
             (true, _) => {
-                writeln!(text, "{GOOD}All keys share a hash tag, and slot {slot}.{GOOD:#}")
+                writeln!(
+                    text,
+                    "{GOOD}All keys share a hash tag, and slot {slot}.{GOOD:#}"
+                )
             }
             (false, true) => writeln!(
                 text,

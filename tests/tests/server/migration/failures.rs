@@ -17,7 +17,10 @@ fn assert_each_has_one_name(cluster: &Cluster, count: u32) {
     for sku in 0..count {
         let values = [old_price(sku), product(sku).price().into()]
             .map(|key| connection.get_int(key).unwrap());
-        assert_eq!(values.into_iter().flatten().collect::<Vec<_>>(), [sku as isize]);
+        assert_eq!(
+            values.into_iter().flatten().collect::<Vec<_>>(),
+            [sku as isize]
+        );
     }
 }
 
@@ -28,12 +31,20 @@ fn a_target_that_is_out_of_memory_leaves_the_old_names() {
     load_prices(&cluster, 300);
     cluster.primaries[1].run::<()>("CONFIG SET maxmemory 1");
     let full = run(&cluster.url(), &["--apply"]);
-    assert!(full.status == 2 && full.out.contains("out of memory"), "{full:?}");
+    assert!(
+        full.status == 2 && full.out.contains("out of memory"),
+        "{full:?}"
+    );
     let owners = cluster.owners();
-    let refused =
-        (0..300).find(|sku| owners[usize::from(product(sku).price().slot())] == 1).unwrap();
+    let refused = (0..300)
+        .find(|sku| owners[usize::from(product(sku).price().slot())] == 1)
+        .unwrap();
     assert_eq!(
-        product(refused).price_was().adopt(&mut cluster.connect()).unwrap_err().code(),
+        product(refused)
+            .price_was()
+            .adopt(&mut cluster.connect())
+            .unwrap_err()
+            .code(),
         Some("OOM")
     );
     assert_each_has_one_name(&cluster, 300);
@@ -51,11 +62,17 @@ fn a_value_too_large_to_restore_stays_and_holds_up_no_other() {
     let (mut connection, mut rng) = (cluster.connect(), fastrand::Rng::with_seed(1));
     for _ in 0..6 {
         connection
-            .rpush("product:large:any", (0..500_000).map(|_| rng.u8(..)).collect::<Vec<_>>())
+            .rpush(
+                "product:large:any",
+                (0..500_000).map(|_| rng.u8(..)).collect::<Vec<_>>(),
+            )
             .unwrap();
     }
     let run = run(&cluster.url(), &["--apply"]);
-    assert!(run.status == 2 && run.out.contains("proto-max-bulk-len"), "{run:?}");
+    assert!(
+        run.status == 2 && run.out.contains("proto-max-bulk-len"),
+        "{run:?}"
+    );
     assert_eq!(connection.llen("product:large:any").unwrap(), 6);
     assert_all_moved(&cluster, 300);
 }
@@ -65,10 +82,13 @@ fn a_value_too_large_to_restore_stays_and_holds_up_no_other() {
 fn nothing_is_deleted_that_a_cut_off_replica_lacks() {
     let mut cluster = Cluster::with_replicas();
     load_prices(&cluster, 600);
-    let mover = migrate(&cluster.url(), &["--apply", "--rate", "300", "--timeout", "2"])
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mover = migrate(
+        &cluster.url(),
+        &["--apply", "--rate", "300", "--timeout", "2"],
+    )
+    .stdout(Stdio::piped())
+    .spawn()
+    .unwrap();
     wait_for("the mover", || cluster.calls("restore") > 0);
 
     // The replica stays in the cluster, and can be promoted, but gets no more writes.
@@ -77,10 +97,14 @@ fn nothing_is_deleted_that_a_cut_off_replica_lacks() {
     let output = mover.wait_with_output().unwrap();
     assert!(
         output.status.code() == Some(2)
-            && String::from_utf8(output.stdout).unwrap().contains("replica did not confirm")
+            && String::from_utf8(output.stdout)
+                .unwrap()
+                .contains("replica did not confirm")
     );
-    let (restores, refused) =
-        (cluster.calls("restore"), run(&cluster.url(), &["--apply", "--timeout", "2"]));
+    let (restores, refused) = (
+        cluster.calls("restore"),
+        run(&cluster.url(), &["--apply", "--timeout", "2"]),
+    );
     assert!(
         refused.status == 2
             && refused.out.contains("a replica does not answer")
@@ -95,7 +119,10 @@ fn nothing_is_deleted_that_a_cut_off_replica_lacks() {
             && connection.exists(old_price(sku)).unwrap()
     };
     let exposed = (0..600).find(is_exposed).unwrap();
-    assert_eq!(product(exposed).price_was().adopt(&mut connection).unwrap(), Adoption::Moved);
+    assert_eq!(
+        product(exposed).price_was().adopt(&mut connection).unwrap(),
+        Adoption::Moved
+    );
 
     cluster.fail_over(1);
     assert_eq!(
@@ -104,7 +131,10 @@ fn nothing_is_deleted_that_a_cut_off_replica_lacks() {
         "the failover lost the write"
     );
     // The stale replica also has old names whose moves it never heard of.
-    let rerun = run(&cluster.url(), &["--apply", "--replicas", "0", "--on-conflict", "keep-new"]);
+    let rerun = run(
+        &cluster.url(),
+        &["--apply", "--replicas", "0", "--on-conflict", "keep-new"],
+    );
     assert_eq!(rerun.status, 0, "{rerun:?}");
     assert_all_moved(&cluster, 600);
 }
@@ -129,7 +159,11 @@ fn advance(mover: &mut Move<'_>, count: usize, connection: &mut dyn ConnectionLi
     }
 }
 
-const OPTIONS: Options<'_> = Options { redis_type: None, keeps_new: false, most_bytes: usize::MAX };
+const OPTIONS: Options<'_> = Options {
+    redis_type: None,
+    keeps_new: false,
+    most_bytes: usize::MAX,
+};
 
 #[test]
 #[ignore = "needs a server"]
@@ -157,10 +191,14 @@ fn a_mover_that_outlives_its_receipt_finds_its_claim_has_run_out() {
     let mut stalled = Move::new(&old, product(1).price().into(), OPTIONS);
     // Its claim is answered as if it had been made a quarter of an hour ago.
     stalled.on_reply(Err(redis::make_extension_error("NOSCRIPT".into(), None)));
-    let Step::Send(_, claim) = stalled.step() else { panic!() };
+    let Step::Send(_, claim) = stalled.step() else {
+        panic!()
+    };
     let mut reply: Vec<redis::Value> = claim.query(&mut connection).unwrap();
     let now: i64 = redis::from_redis_value(reply.pop().unwrap()).unwrap();
-    stalled.on_reply(Ok(redis::Value::Array([reply, vec![redis::Value::Int(now - 901)]].concat())));
+    stalled.on_reply(Ok(redis::Value::Array(
+        [reply, vec![redis::Value::Int(now - 901)]].concat(),
+    )));
 
     product(1).price_was().adopt(&mut connection).unwrap();
     server.run::<()>("FLUSHALL");
@@ -185,7 +223,11 @@ fn a_key_that_expires_on_the_way_does_not_become_eternal() {
     advance(&mut movers[0], usize::MAX, &mut connection);
     assert_eq!(run(&server.url(), &["--apply"]).status, 0);
     assert_eq!(
-        server.run::<Vec<String>>("KEYS *").iter().filter(|key| !key.contains(":receipt:")).count(),
+        server
+            .run::<Vec<String>>("KEYS *")
+            .iter()
+            .filter(|key| !key.contains(":receipt:"))
+            .count(),
         0
     );
 }
@@ -198,7 +240,11 @@ fn a_move_that_cannot_be_undone_holds_up_no_other() {
     server.run::<()>(
         "MSET product:1:price first product:{sku:1}:price new either:either 2 product:3:price 3",
     );
-    advance(&mut Move::new(&old, product(1).price().into(), OPTIONS), 1, &mut connection);
+    advance(
+        &mut Move::new(&old, product(1).price().into(), OPTIONS),
+        1,
+        &mut connection,
+    );
     advance(
         &mut Move::new("either:either", product("either").first().into(), OPTIONS),
         1,
@@ -208,7 +254,10 @@ fn a_move_that_cannot_be_undone_holds_up_no_other() {
     let stuck = run(&server.url(), &["--apply"]);
     assert_eq!(
         (stuck.status, super::outcomes(&stuck.json())),
-        (1, serde_json::json!([["moved", 1], ["stashed", 1], ["moved", 1]]))
+        (
+            1,
+            serde_json::json!([["moved", 1], ["stashed", 1], ["moved", 1]])
+        )
     );
 
     connection.del(&old).unwrap();

@@ -25,7 +25,10 @@ fn wrong_counters<Kill: FnOnce()>(
     let mut writers = [cluster.connect(), cluster.connect()];
     for round in 1..=KILLS {
         let skus = round * 100..round * 100 + PER_ROUND;
-        fill::load(cluster, skus.clone().map(|sku| Cmd::set(old_price(sku), 10)));
+        fill::load(
+            cluster,
+            skus.clone().map(|sku| Cmd::set(old_price(sku), 10)),
+        );
         let kill = start_mover(skus.clone());
         thread::scope(|scope| {
             for connection in &mut writers {
@@ -40,19 +43,29 @@ fn wrong_counters<Kill: FnOnce()>(
         });
     }
     let all = (1..=KILLS).flat_map(|round| round * 100..round * 100 + PER_ROUND);
-    all.filter(|sku| writers[0].get_int(product(sku).price()).unwrap() != Some(12)).count()
+    all.filter(|sku| writers[0].get_int(product(sku).price()).unwrap() != Some(12))
+        .count()
 }
 
 #[test]
 #[ignore = "needs a server"]
 fn counters_stay_exact_through_100_kills() {
     let (cluster, mut rng, mut caught_midway) = (Cluster::start(), fastrand::Rng::with_seed(1), 0);
-    let mut nodes: Vec<_> = cluster.primaries.iter().map(|primary| primary.connect()).collect();
+    let mut nodes: Vec<_> = cluster
+        .primaries
+        .iter()
+        .map(|primary| primary.connect())
+        .collect();
     let start_mover = |_| {
-        let mut mover =
-            migrate(&cluster.url(), &["--apply"]).stdout(Stdio::null()).spawn().unwrap();
-        let mut has_begun =
-            || nodes.iter_mut().any(|node| !node.keys("keyschema:*:journal:*").unwrap().is_empty());
+        let mut mover = migrate(&cluster.url(), &["--apply"])
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
+        let mut has_begun = || {
+            nodes
+                .iter_mut()
+                .any(|node| !node.keys("keyschema:*:journal:*").unwrap().is_empty())
+        };
         while mover.try_wait().unwrap().is_none() {
             if has_begun() {
                 caught_midway += 1;
@@ -79,8 +92,10 @@ fn counters_stay_exact_through_100_kills() {
 #[ignore = "needs a server"]
 fn plain_dump_restore_del_loses_counts_in_the_same_test() {
     fn plain_move(sku: u32, connection: &mut ClusterConnection) {
-        if let Some(dump) =
-            redis::cmd("DUMP").arg(old_price(sku)).query::<Option<Vec<u8>>>(connection).unwrap()
+        if let Some(dump) = redis::cmd("DUMP")
+            .arg(old_price(sku))
+            .query::<Option<Vec<u8>>>(connection)
+            .unwrap()
         {
             redis::cmd("RESTORE")
                 .arg((product(sku).price(), 0, dump, "REPLACE"))
@@ -92,7 +107,10 @@ fn plain_dump_restore_del_loses_counts_in_the_same_test() {
     let cluster = Cluster::start();
     let start_mover = |skus: Range<u32>| {
         let mut connection = cluster.connect();
-        move || skus.take(5).for_each(|sku| plain_move(sku, &mut connection))
+        move || {
+            skus.take(5)
+                .for_each(|sku| plain_move(sku, &mut connection))
+        }
     };
     assert!(wrong_counters(&cluster, start_mover, plain_move) > 0);
 }
@@ -102,8 +120,10 @@ fn plain_dump_restore_del_loses_counts_in_the_same_test() {
 fn nothing_is_lost_while_slots_move() {
     let cluster = Cluster::start();
     load_prices(&cluster, 5_000);
-    let (mut tool, is_done) =
-        (migrate(&cluster.url(), &["--apply", "--rate", "1000"]), AtomicBool::new(false));
+    let (mut tool, is_done) = (
+        migrate(&cluster.url(), &["--apply", "--rate", "1000"]),
+        AtomicBool::new(false),
+    );
     let during = thread::scope(|scope| {
         let mover = scope.spawn(|| {
             let _done = crate::OnDrop(|| is_done.store(true, Relaxed));
@@ -126,11 +146,16 @@ fn nothing_is_lost_while_slots_move() {
 fn an_old_name_that_comes_back_stops_the_run() {
     let cluster = Cluster::start();
     load_prices(&cluster, 400);
-    let mover = migrate(&cluster.url(), &["--apply", "--rate", "200", "--on-conflict", "keep-new"])
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    wait_for("the first move", || !keys(&cluster, "product:{*").is_empty());
+    let mover = migrate(
+        &cluster.url(),
+        &["--apply", "--rate", "200", "--on-conflict", "keep-new"],
+    )
+    .stdout(Stdio::piped())
+    .spawn()
+    .unwrap();
+    wait_for("the first move", || {
+        !keys(&cluster, "product:{*").is_empty()
+    });
     let new = keys(&cluster, "product:{*").swap_remove(0);
     let old = new.replace("{sku:", "").replace('}', "");
     cluster.connect().set(&old, "written again").unwrap();
@@ -138,9 +163,14 @@ fn an_old_name_that_comes_back_stops_the_run() {
     let output = mover.wait_with_output().unwrap();
     assert!(
         output.status.code() == Some(2)
-            && String::from_utf8(output.stdout).unwrap().contains("something still writes it")
+            && String::from_utf8(output.stdout)
+                .unwrap()
+                .contains("something still writes it")
     );
-    assert_eq!(cluster.connect().get(&old).unwrap().as_deref(), Some("written again"));
+    assert_eq!(
+        cluster.connect().get(&old).unwrap().as_deref(),
+        Some("written again")
+    );
     assert!(cluster.connect().get_int(&new).unwrap().is_some());
 }
 
@@ -150,19 +180,30 @@ fn so_does_one_that_was_deleted_for_its_new_name() {
     let server = keyschema_tests::Server::standalone(&[]);
     let write_both = || {
         (0..20).for_each(|sku| {
-            server.run(&format!("MSET {} 1 {} 1", old_price(sku), product(sku).price()))
+            server.run(&format!(
+                "MSET {} 1 {} 1",
+                old_price(sku),
+                product(sku).price()
+            ))
         })
     };
     write_both();
-    let mover = migrate(&server.url(), &["--apply", "--rate", "20", "--on-conflict", "keep-new"])
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    wait_for("the first deletion", || !server.info("commandstats", "cmdstat_unlink").is_empty());
+    let mover = migrate(
+        &server.url(),
+        &["--apply", "--rate", "20", "--on-conflict", "keep-new"],
+    )
+    .stdout(Stdio::piped())
+    .spawn()
+    .unwrap();
+    wait_for("the first deletion", || {
+        !server.info("commandstats", "cmdstat_unlink").is_empty()
+    });
     write_both();
     let output = mover.wait_with_output().unwrap();
     assert!(
         output.status.code() == Some(2)
-            && String::from_utf8(output.stdout).unwrap().contains("something still writes")
+            && String::from_utf8(output.stdout)
+                .unwrap()
+                .contains("something still writes")
     );
 }

@@ -43,7 +43,13 @@ fn migrate(url: &str, more: &[&str]) -> Command {
         std::fs::copy(&*File::new(keyschema::catalog![Product].to_json()), path).unwrap();
         path.to_owned()
     });
-    command(&[&["migrate", "--json", "--schema", &CONTRACT, "--url", url], more].concat())
+    command(
+        &[
+            &["migrate", "--json", "--schema", &CONTRACT, "--url", url],
+            more,
+        ]
+        .concat(),
+    )
 }
 
 fn run(url: &str, more: &[&str]) -> Run {
@@ -67,11 +73,17 @@ fn load_prices(cluster: &Cluster, count: u32) {
 fn assert_all_moved(cluster: &Cluster, count: u32) {
     let mut connection = cluster.connect();
     for sku in 0..count {
-        assert_eq!(connection.get_int(product(sku).price()).unwrap(), Some(sku as isize));
+        assert_eq!(
+            connection.get_int(product(sku).price()).unwrap(),
+            Some(sku as isize)
+        );
     }
     assert_eq!(keys(cluster, "product:[0-9]*"), [""; 0]);
     for side_key in keys(cluster, "keyschema:*") {
-        assert!(matches!(connection.ttl(&side_key).unwrap().raw(), 1..=900), "{side_key}");
+        assert!(
+            matches!(connection.ttl(&side_key).unwrap().raw(), 1..=900),
+            "{side_key}"
+        );
     }
 }
 
@@ -90,7 +102,9 @@ fn every_type_and_expiry_survives_and_a_dry_run_writes_nothing() {
     let cluster = Cluster::start();
     let mut connection = cluster.connect();
     let mut send = |text: &str| {
-        Cmd::new().arg(text.split(' ').collect::<Vec<_>>()).query::<redis::Value>(&mut connection)
+        Cmd::new()
+            .arg(text.split(' ').collect::<Vec<_>>())
+            .query::<redis::Value>(&mut connection)
     };
     let cases = [
         ("SET KEY v", "GET KEY"),
@@ -109,7 +123,10 @@ fn every_type_and_expiry_survives_and_a_dry_run_writes_nothing() {
     let old = |sku: usize| format!("product:{sku}:any");
     let mut before = Vec::new();
     for (sku, (write, read)) in cases.iter().enumerate() {
-        write.replace("KEY", &old(sku)).split("; ").for_each(|write| drop(send(write).unwrap()));
+        write
+            .replace("KEY", &old(sku))
+            .split("; ")
+            .for_each(|write| drop(send(write).unwrap()));
         before.push(
             [read, "PEXPIRETIME KEY"].map(|read| send(&read.replace("KEY", &old(sku))).unwrap()),
         );
@@ -145,7 +162,10 @@ fn every_type_and_expiry_survives_and_a_dry_run_writes_nothing() {
             before
         );
     }
-    assert_eq!(send("HPEXPIRETIME product:{sku:6}:any FIELDS 2 a b").ok(), field_expiry);
+    assert_eq!(
+        send("HPEXPIRETIME product:{sku:6}:any FIELDS 2 a b").ok(),
+        field_expiry
+    );
     assert_all_moved(&cluster, 0);
     assert_eq!(run(&cluster.url(), &["--apply"]).json()["moved"], 0);
 
@@ -158,7 +178,10 @@ fn every_type_and_expiry_survives_and_a_dry_run_writes_nothing() {
         "--url",
         &cluster.url(),
     ]);
-    assert_eq!((audit.status, &audit.json()["migration_receipts"]), (0, &json!(9)));
+    assert_eq!(
+        (audit.status, &audit.json()["migration_receipts"]),
+        (0, &json!(9))
+    );
 }
 
 #[test]
@@ -186,7 +209,11 @@ fn only_what_is_surely_ours_is_moved_and_nothing_is_overwritten() {
     ]);
     for apply in [&[][..], &["--apply"]] {
         let run = run(&server.url(), &[&["--prefix", "eu:"], apply].concat());
-        assert_eq!((run.status, &outcomes(&run.json())), (1, &expected), "{run:?}");
+        assert_eq!(
+            (run.status, &outcomes(&run.json())),
+            (1, &expected),
+            "{run:?}"
+        );
     }
     assert_eq!(
         [
@@ -197,18 +224,38 @@ fn only_what_is_surely_ours_is_moved_and_nothing_is_overwritten() {
         ["old", "new", "7"].map(|text| Some(text.to_owned()))
     );
 
-    let run =
-        run(&server.url(), &["--prefix", "eu:", "--apply", "--loose", "--on-conflict", "keep-new"]);
+    let run = run(
+        &server.url(),
+        &[
+            "--prefix",
+            "eu:",
+            "--apply",
+            "--loose",
+            "--on-conflict",
+            "keep-new",
+        ],
+    );
     assert_eq!(
         outcomes(&run.json()),
-        json!([["moved", 1], ["dropped", 1], ["wrong_type", 1], ["ambiguous", 1]])
+        json!([
+            ["moved", 1],
+            ["dropped", 1],
+            ["wrong_type", 1],
+            ["ambiguous", 1]
+        ])
     );
     let mut left: Vec<String> = server.run("KEYS *[^}]:[pe]*");
     left.retain(|key| !key.starts_with("keyschema:") && !key.contains('{'));
     left.sort();
-    assert_eq!(left, ["eu:either:either", "eu:product:2:price", "product:8:price"]);
     assert_eq!(
-        [get("eu:product:{sku:1}:price"), get("eu:product:{sku:8472:variant:3}:price")],
+        left,
+        ["eu:either:either", "eu:product:2:price", "product:8:price"]
+    );
+    assert_eq!(
+        [
+            get("eu:product:{sku:1}:price"),
+            get("eu:product:{sku:8472:variant:3}:price")
+        ],
         ["new", "5"].map(|text| Some(text.to_owned()))
     );
 }
@@ -217,14 +264,22 @@ fn only_what_is_surely_ours_is_moved_and_nothing_is_overwritten() {
 #[ignore = "needs a server"]
 async fn adopt_says_what_it_found() {
     let cluster = Cluster::with_replicas();
-    let (mut blocking, mut asynchronous) =
-        (cluster.connect(), cluster.client().get_async_connection().await.unwrap());
+    let (mut blocking, mut asynchronous) = (
+        cluster.connect(),
+        cluster.client().get_async_connection().await.unwrap(),
+    );
     load_prices(&cluster, 2);
-    assert_eq!(product(0).price_was().adopt(&mut blocking).unwrap(), Adoption::Moved);
+    assert_eq!(
+        product(0).price_was().adopt(&mut blocking).unwrap(),
+        Adoption::Moved
+    );
     let task =
         tokio::spawn(async move { product(1).price_was().adopt_async(&mut asynchronous).await });
     assert_eq!(task.await.unwrap().unwrap(), Adoption::Moved);
-    assert_eq!(product(1).price_was().adopt(&mut blocking).unwrap(), Adoption::NothingToMove);
+    assert_eq!(
+        product(1).price_was().adopt(&mut blocking).unwrap(),
+        Adoption::NothingToMove
+    );
     assert!(
         keys(&cluster, "*:stash:*").len() < 2 && cluster.calls("wait") <= 4,
         "each wait is for one primary"
@@ -240,7 +295,10 @@ async fn adopt_says_what_it_found() {
         [Adoption::Conflict, Adoption::WrongType]
     );
     assert_eq!(
-        [blocking.get(old_price(1)).unwrap(), blocking.get(product(1).price()).unwrap()],
+        [
+            blocking.get(old_price(1)).unwrap(),
+            blocking.get(product(1).price()).unwrap()
+        ],
         [Some("again".into()), Some("1".into())]
     );
 }
@@ -261,20 +319,30 @@ fn moves_that_a_released_version_left_half_done_are_finished() {
         let (old, new) = (old_price(sku), product(sku).price());
         if sku < 2 {
             commands.extend([
-                Cmd::set(side("journal", &old), format!("0123456789abcdef-{sku} {new}")),
+                Cmd::set(
+                    side("journal", &old),
+                    format!("0123456789abcdef-{sku} {new}"),
+                ),
                 Cmd::set(side("stash", &old), sku),
             ]);
         }
         if sku > 0 {
             commands.extend([
-                Cmd::set(side("receipt", &new), format!("0123456789abcdef-{sku} {old}")),
+                Cmd::set(
+                    side("receipt", &new),
+                    format!("0123456789abcdef-{sku} {old}"),
+                ),
                 Cmd::set(new, sku),
             ]);
         }
     }
     fill::load(&cluster, commands);
     let run = run(&cluster.url(), &["--apply"]);
-    assert_eq!((run.status, &run.json()["moved"]), (0, &json!(2)), "{run:?}");
+    assert_eq!(
+        (run.status, &run.json()["moved"]),
+        (0, &json!(2)),
+        "{run:?}"
+    );
     assert_all_moved(&cluster, 3);
 }
 
@@ -283,12 +351,22 @@ fn moves_that_a_released_version_left_half_done_are_finished() {
 fn keep_new_never_deletes_the_only_copy() {
     let server = Server::standalone(&[]);
     server.run::<()>("MSET product:1:price first product:2:price one price/{all}/2 other");
-    assert_eq!(run(&server.url(), &["--apply", "--on-conflict", "keep-new"]).json()["dropped"], 0);
+    assert_eq!(
+        run(&server.url(), &["--apply", "--on-conflict", "keep-new"]).json()["dropped"],
+        0
+    );
     server.run::<()>("DEL product:{sku:1}:price");
     server.run::<()>("SET product:1:price second");
     for apply in [&[][..], &["--apply"]] {
-        let report = run(&server.url(), &[&["--on-conflict", "keep-new"], apply].concat()).json();
-        assert_eq!([&report["dropped"], &report["moved"], &report["conflicts"]], [0, 0, 2]);
+        let report = run(
+            &server.url(),
+            &[&["--on-conflict", "keep-new"], apply].concat(),
+        )
+        .json();
+        assert_eq!(
+            [&report["dropped"], &report["moved"], &report["conflicts"]],
+            [0, 0, 2]
+        );
     }
     assert_eq!(server.run::<String>("GET product:1:price"), "second");
 }
@@ -302,9 +380,19 @@ fn a_primary_that_owns_no_slot_yet_is_scanned() {
     let slot = keyschema::slot(old_price(0));
     let owner = &cluster.primaries[cluster.owner(slot)];
     newcomer.run::<()>(&format!("CLUSTER SETSLOT {slot} IMPORTING {}", owner.id()));
-    owner.run::<()>(&format!("CLUSTER SETSLOT {slot} MIGRATING {}", newcomer.id()));
-    owner.run::<()>(&format!("MIGRATE 127.0.0.1 {} {} 0 5000", newcomer.port(), old_price(0)));
+    owner.run::<()>(&format!(
+        "CLUSTER SETSLOT {slot} MIGRATING {}",
+        newcomer.id()
+    ));
+    owner.run::<()>(&format!(
+        "MIGRATE 127.0.0.1 {} {} 0 5000",
+        newcomer.port(),
+        old_price(0)
+    ));
     assert_eq!(run(&cluster.url(), &[]).json()["moved"], 1);
     // No script can use its keys until the slot has settled.
-    assert_eq!(run(&cluster.url(), &["--apply", "--timeout", "1"]).status, 2);
+    assert_eq!(
+        run(&cluster.url(), &["--apply", "--timeout", "1"]).status,
+        2
+    );
 }

@@ -73,12 +73,19 @@ pub struct Census {
 
 impl Rules<'_> {
     pub fn classify(&self, key: &[u8]) -> Class {
-        if self.ignore.iter().any(|pattern| pattern.matches(&String::from_utf8_lossy(key))) {
+        if self
+            .ignore
+            .iter()
+            .any(|pattern| pattern.matches(&String::from_utf8_lossy(key)))
+        {
             Class::Ignored
         } else if let Some((side, _)) = SideKey::read(key) {
             Class::Side(side)
         } else {
-            self.mask.schemas.owner(key).map_or(Class::Stray, Class::Known)
+            self.mask
+                .schemas
+                .owner(key)
+                .map_or(Class::Stray, Class::Known)
         }
     }
 }
@@ -132,7 +139,12 @@ impl Census {
                 }
                 let template = &mut self.templates[id.schema][id.entry];
                 template.weight.add(bytes);
-                if bytes > template.largest.as_ref().map_or(0, |(largest, ..)| *largest) {
+                if bytes
+                    > template
+                        .largest
+                        .as_ref()
+                        .map_or(0, |(largest, ..)| *largest)
+                {
                     template.largest = Some((bytes, slot, mask.sample(key)));
                 }
             }

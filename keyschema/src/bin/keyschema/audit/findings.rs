@@ -91,31 +91,40 @@ impl Report {
 
         let faults = census.faults.iter().map(|(fault, (weight, sample))| {
             let (kind, subject, message) = explain(fault, schemas);
-            Finding { kind, amount: amount(*weight), subject, message, example: show(sample) }
+            Finding {
+                kind,
+                amount: amount(*weight),
+                subject,
+                message,
+                example: show(sample),
+            }
         });
         let strays =
-            census.strays.rows(SHAPES, mask).into_iter().map(|(subject, weight, example)| {
-                Finding {
+            census
+                .strays
+                .rows(SHAPES, mask)
+                .into_iter()
+                .map(|(subject, weight, example)| Finding {
                     kind: "unknown",
                     amount: amount(weight),
                     subject,
                     message: "matches no entry".to_owned(),
                     example,
-                }
-            });
+                });
         let findings: Vec<_> = faults.chain(strays).collect();
 
-        let mut templates: Vec<_> =
-            (schemas.ids().map(|id| (id, &census.templates[id.schema][id.entry])))
-                .map(|(id, counted)| Template {
-                    entry: schemas.name(id),
-                    template: schemas.template(id),
-                    amount: amount(counted.weight),
-                    largest_bytes: counted.largest.as_ref().map(|(bytes, ..)| *bytes),
-                    largest_slot: counted.largest.as_ref().map(|(_, slot, _)| *slot),
-                    largest_key: counted.largest.as_ref().and_then(|(.., key)| show(key)),
-                })
-                .collect();
+        let mut templates: Vec<_> = (schemas
+            .ids()
+            .map(|id| (id, &census.templates[id.schema][id.entry])))
+        .map(|(id, counted)| Template {
+            entry: schemas.name(id),
+            template: schemas.template(id),
+            amount: amount(counted.weight),
+            largest_bytes: counted.largest.as_ref().map(|(bytes, ..)| *bytes),
+            largest_slot: counted.largest.as_ref().map(|(_, slot, _)| *slot),
+            largest_key: counted.largest.as_ref().and_then(|(.., key)| show(key)),
+        })
+        .collect();
         templates.sort_by_key(|template| Reverse((template.amount.bytes, template.amount.keys)));
 
         let tags = heaviest(census.tags.sorted(|tag| tag.slot), census.total);
@@ -126,21 +135,36 @@ impl Report {
                 amount: amount(weight),
             })
             .collect();
-        let in_use: Vec<_> =
-            census.slots.iter().copied().zip(0..).filter(|(weight, _)| weight.count > 0).collect();
+        let in_use: Vec<_> = census
+            .slots
+            .iter()
+            .copied()
+            .zip(0..)
+            .filter(|(weight, _)| weight.count > 0)
+            .collect();
         let slots_in_use = in_use.len();
         let slots: Vec<_> = heaviest(in_use, census.total)
-            .map(|(weight, slot)| Heavy { tag: None, slot, amount: amount(weight) })
+            .map(|(weight, slot)| Heavy {
+                tag: None,
+                slot,
+                amount: amount(weight),
+            })
             .collect();
 
         // A slot that is heavy because of one tag needs no warning of its own.
-        let warned: Vec<_> =
-            tags.iter().filter_map(|tag| Some((tag.slot, tag.warning(census.total)?))).collect();
+        let warned: Vec<_> = tags
+            .iter()
+            .filter_map(|tag| Some((tag.slot, tag.warning(census.total)?)))
+            .collect();
         let others = slots
             .iter()
             .filter(|slot| warned.iter().all(|(hot, _)| *hot != slot.slot))
             .filter_map(|slot| slot.warning(census.total));
-        let warnings = warned.iter().map(|(_, warning)| warning.clone()).chain(others).collect();
+        let warnings = warned
+            .iter()
+            .map(|(_, warning)| warning.clone())
+            .chain(others)
+            .collect();
 
         let primaries = census.primaries.iter().map(|primary| Primary {
             address: primary.address.clone(),
@@ -170,7 +194,11 @@ impl Report {
         let row = |amount: Amount, last: Option<String>, label: String| {
             Row::new(
                 amount.keys,
-                [share(amount.keys, self.total.keys), bytes(amount.bytes), last],
+                [
+                    share(amount.keys, self.total.keys),
+                    bytes(amount.bytes),
+                    last,
+                ],
                 label,
             )
         };
@@ -183,17 +211,23 @@ impl Report {
             |key: &Option<String>, what: &str| key.as_ref().map(|key| format!("{what} {key}"));
 
         let findings = self.findings.iter().map(|finding| {
-            let note = [Some(finding.message.clone()), example(&finding.example, "such as")]
-                .into_iter()
-                .flatten()
-                .collect::<Vec<_>>();
+            let note = [
+                Some(finding.message.clone()),
+                example(&finding.example, "such as"),
+            ]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>();
             Row {
                 note: Some(note.join("; ")),
                 ..row(finding.amount, None, finding.subject.clone())
             }
         });
-        let templates =
-            self.templates.iter().filter(|template| template.amount.keys > 0).map(|template| {
+        let templates = self
+            .templates
+            .iter()
+            .filter(|template| template.amount.keys > 0)
+            .map(|template| {
                 let label = format!("{}  {}", template.template, template.entry);
                 Row {
                     note: example(&template.largest_key, "the largest is"),
@@ -201,13 +235,22 @@ impl Report {
                 }
             });
         let primaries = self.primaries.iter().map(|primary| {
-            row(primary.amount, count(primary.slots as u64), primary.address.clone())
+            row(
+                primary.amount,
+                count(primary.slots as u64),
+                primary.address.clone(),
+            )
         });
-        let heavy =
-            |all: &[Heavy]| all.iter().map(|heavy| row(heavy.amount, None, heavy.name())).collect();
+        let heavy = |all: &[Heavy]| {
+            all.iter()
+                .map(|heavy| row(heavy.amount, None, heavy.name()))
+                .collect()
+        };
 
         let figure = |number| count(number).unwrap_or_default();
-        let memory = bytes(self.total.bytes).map(|bytes| format!(", {bytes},")).unwrap_or_default();
+        let memory = bytes(self.total.bytes)
+            .map(|bytes| format!(", {bytes},"))
+            .unwrap_or_default();
         let mut summary = format!(
             "{} keys{memory} in {} slots.",
             figure(self.total.keys),
@@ -232,7 +275,10 @@ impl Report {
                 table("Heaviest tags", "", heavy(&self.tags)),
                 table("Heaviest slots", "", heavy(&self.slots)),
             ],
-            slots: Some(("keys", census.slots.iter().map(|weight| weight.count).collect())),
+            slots: Some((
+                "keys",
+                census.slots.iter().map(|weight| weight.count).collect(),
+            )),
         }
     }
 }
@@ -251,7 +297,9 @@ impl Heavy {
     fn name(&self) -> String {
         self.tag
             .as_ref()
-            .map_or(format!("slot {}", self.slot), |tag| format!("{tag}, in slot {}", self.slot))
+            .map_or(format!("slot {}", self.slot), |tag| {
+                format!("{tag}, in slot {}", self.slot)
+            })
     }
 
     fn warning(&self, total: Weight) -> Option<String> {
@@ -293,12 +341,20 @@ fn explain(fault: &Fault, schemas: &Schemas) -> (&'static str, String, String) {
         Fault::MissingTtl(id) => (
             "missing_ttl",
             schemas.template(*id),
-            format!("missing TTL: {} lives at most {}", schemas.name(*id), ttl(*id)),
+            format!(
+                "missing TTL: {} lives at most {}",
+                schemas.name(*id),
+                ttl(*id)
+            ),
         ),
         Fault::LongTtl(id) => (
             "ttl_too_long",
             schemas.template(*id),
-            format!("TTL too long: {} lives at most {}", schemas.name(*id), ttl(*id)),
+            format!(
+                "TTL too long: {} lives at most {}",
+                schemas.name(*id),
+                ttl(*id)
+            ),
         ),
         Fault::Near(index) => {
             let near = schemas.near(*index);

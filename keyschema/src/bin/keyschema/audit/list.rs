@@ -22,7 +22,11 @@ struct Batch {
 pub fn all(path: &Path, rules: &Rules<'_>, census: &mut Census) -> Result<()> {
     let (sender, receiver) = mpsc::sync_channel::<Batch>(4);
     thread::scope(|scope| {
-        scope.spawn(|| receiver.into_iter().for_each(|batch| batch.record(rules, census)));
+        scope.spawn(|| {
+            receiver
+                .into_iter()
+                .for_each(|batch| batch.record(rules, census))
+        });
         // Moved in, so that an early return ends the other thread too.
         let (sender, mut batch) = (sender, Batch::default());
         input::for_each_line(path, &Progress::new("bytes", None).bar, |line| {

@@ -61,10 +61,17 @@ pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
     let mut census = Census::new(&schemas);
     if let Some(url) = &arguments.url {
         let servers = Servers::new(url, &arguments.connection)?;
-        scan::all(&servers, &rules, &Progress::new("keys", arguments.rate), &mut census);
+        scan::all(
+            &servers,
+            &rules,
+            &Progress::new("keys", arguments.rate),
+            &mut census,
+        );
     } else if let Some(path) = &arguments.keys {
         list::all(path, &rules, &mut census)?;
     }
     let report = Report::new(&census, &rules);
-    arguments.report.publish(&report, &report.page(&census), report.status, output)
+    arguments
+        .report
+        .publish(&report, &report.page(&census), report.status, output)
 }

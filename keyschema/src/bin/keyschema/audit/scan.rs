@@ -34,10 +34,14 @@ pub fn all(servers: &Servers, rules: &Rules<'_>, progress: &Progress, census: &m
             command: Cmd::new(),
             packed: Vec::new(),
         };
-        if let Err(error) =
-            servers.connect(node).and_then(|mut connection| scanner.run(&mut connection))
+        if let Err(error) = servers
+            .connect(node)
+            .and_then(|mut connection| scanner.run(&mut connection))
         {
-            scanner.census().problems.insert(format!("{node}: {}", describe(&error)));
+            scanner
+                .census()
+                .problems
+                .insert(format!("{node}: {}", describe(&error)));
         }
     });
 }
@@ -93,13 +97,22 @@ impl<'a, 'c> Scanner<'a, 'c> {
 
     /// Only what the contract has something to say about.
     fn questions(&self, class: Class) -> impl Iterator<Item = Question> + use<> {
-        let declared =
-            if let Class::Known(id) = class { Some(self.rules.mask.schemas.key(id)) } else { None };
+        let declared = if let Class::Known(id) = class {
+            Some(self.rules.mask.schemas.key(id))
+        } else {
+            None
+        };
         let memory = (!matches!(class, Class::Ignored)).then_some(Question::Memory);
-        let redis_type = declared.and_then(|key| key.redis_type.as_ref()).map(|_| Question::Type);
-        [memory, redis_type, declared.and_then(|key| key.ttl_ms).map(|_| Question::Ttl)]
-            .into_iter()
-            .flatten()
+        let redis_type = declared
+            .and_then(|key| key.redis_type.as_ref())
+            .map(|_| Question::Type);
+        [
+            memory,
+            redis_type,
+            declared.and_then(|key| key.ttl_ms).map(|_| Question::Ttl),
+        ]
+        .into_iter()
+        .flatten()
     }
 
     fn ask(
@@ -117,10 +130,17 @@ impl<'a, 'c> Scanner<'a, 'c> {
                     Question::Ttl => &["PTTL"],
                 };
                 self.command.clear();
-                self.command.arg(words).arg(key).write_packed_command(&mut self.packed);
+                self.command
+                    .arg(words)
+                    .arg(key)
+                    .write_packed_command(&mut self.packed);
             }
         }
-        if self.packed.is_empty() { Ok(()) } else { connection.send_packed_command(&self.packed) }
+        if self.packed.is_empty() {
+            Ok(())
+        } else {
+            connection.send_packed_command(&self.packed)
+        }
     }
 
     /// Nothing if the key is no longer there.

@@ -41,30 +41,45 @@ impl<'a> Mask<'a> {
                 .into_iter()
                 .chain(entry.was.iter().flat_map(|old| old.after).copied())
         });
-        let literals = pieces
-            .filter_map(|piece| if let Piece::Literal(text) = piece { Some(text) } else { None });
+        let literals = pieces.filter_map(|piece| {
+            if let Piece::Literal(text) = piece {
+                Some(text)
+            } else {
+                None
+            }
+        });
         let words = literals
             .chain(schemas.prefixes.iter().copied())
             .flat_map(|text| text.as_bytes().split(is_separator));
         Self {
             schemas,
             show_values,
-            words: words.filter(|word| !word.iter().all(u8::is_ascii_digit)).collect(),
+            words: words
+                .filter(|word| !word.iter().all(u8::is_ascii_digit))
+                .collect(),
         }
     }
 
     pub fn sample(&self, bytes: &[u8]) -> Sample {
-        self.show_values.then(|| bytes[..bytes.len().min(MAX_SAMPLE_BYTES + 1)].into())
+        self.show_values
+            .then(|| bytes[..bytes.len().min(MAX_SAMPLE_BYTES + 1)].into())
     }
 
     pub fn tag(&self, text: &[u8], slot: u16, owner: Option<Id>) -> Tag {
-        Tag { slot, schema: owner.map(|id| id.schema), text: self.sample(text) }
+        Tag {
+            slot,
+            schema: owner.map(|id| id.schema),
+            text: self.sample(text),
+        }
     }
 
     pub fn tag_name(&self, tag: &Tag) -> String {
-        let schema = tag.schema.map(|schema| &self.schemas.contract.schemas[schema]);
-        let template =
-            schema.and_then(|schema| schema.tag.as_ref()).map_or("{<text>}", |tag| &tag.template);
+        let schema = tag
+            .schema
+            .map(|schema| &self.schemas.contract.schemas[schema]);
+        let template = schema
+            .and_then(|schema| schema.tag.as_ref())
+            .map_or("{<text>}", |tag| &tag.template);
         let text =
             show(&tag.text).map_or_else(|| printable(template), |text| format!("{{{text}}}"));
         format!(
@@ -85,14 +100,18 @@ impl<'a> Mask<'a> {
                 .split_at(segment.len() - usize::from(segment.last().is_some_and(is_separator)));
             let is_name = || {
                 word.len() <= 32
-                    && word.iter().all(|byte| byte.is_ascii_lowercase() || b"_-".contains(byte))
+                    && word
+                        .iter()
+                        .all(|byte| byte.is_ascii_lowercase() || b"_-".contains(byte))
             };
             let class: &[u8] = match word {
                 [] => b"",
                 _ if word.iter().all(u8::is_ascii_digit) => b"<n>",
                 _ if self.words.contains(word) => word,
                 _ if word.len() == 36
-                    && word.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'-') =>
+                    && word
+                        .iter()
+                        .all(|byte| byte.is_ascii_hexdigit() || *byte == b'-') =>
                 {
                     b"<uuid>"
                 }
@@ -113,8 +132,10 @@ impl<'a> Mask<'a> {
 }
 
 pub fn show(sample: &Sample) -> Option<String> {
-    sample.as_deref().map(|bytes| match bytes.split_at_checked(MAX_SAMPLE_BYTES) {
-        Some((start, [_, ..])) => shown(start) + "…",
-        _ => shown(bytes),
-    })
+    sample
+        .as_deref()
+        .map(|bytes| match bytes.split_at_checked(MAX_SAMPLE_BYTES) {
+            Some((start, [_, ..])) => shown(start) + "…",
+            _ => shown(bytes),
+        })
 }

@@ -22,7 +22,9 @@ impl Strays {
         self.total.add(bytes);
         self.buffer.clear();
         mask.write_shape(key, &mut self.buffer);
-        self.shapes.add(&self.buffer, bytes, || (self.buffer[..].into(), mask.sample(key)));
+        self.shapes.add(&self.buffer, bytes, || {
+            (self.buffer[..].into(), mask.sample(key))
+        });
     }
 
     /// The commonest shapes, each with an example, and then one row for all the rest.

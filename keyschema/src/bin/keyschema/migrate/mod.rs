@@ -134,7 +134,10 @@ impl Job<'_> {
                     "old names came back after they were deleted, so something still writes them; stop that, and run again"
                 );
             }
-            let (now, is_idle) = (self.servers.any_topology(&topology)?, self.tally().is_idle());
+            let (now, is_idle) = (
+                self.servers.any_topology(&topology)?,
+                self.tally().is_idle(),
+            );
             if is_idle && (was_idle || now == topology) {
                 return Ok(());
             }
@@ -147,6 +150,11 @@ impl Job<'_> {
     }
 
     fn router(&self, topology: &Topology) -> Router<'_> {
-        Router::new(&self.servers, topology.clone(), self.arguments.apply, self.arguments.replicas)
+        Router::new(
+            &self.servers,
+            topology.clone(),
+            self.arguments.apply,
+            self.arguments.replicas,
+        )
     }
 }

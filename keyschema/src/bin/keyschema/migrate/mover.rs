@@ -31,7 +31,9 @@ impl<'a> Mover<'a> {
 
     pub(super) fn walk(&mut self, node: &Node) {
         if let Err(error) = self.try_walk(node) {
-            self.job.tally().problem(format!("{node}: {}", describe(&error)));
+            self.job
+                .tally()
+                .problem(format!("{node}: {}", describe(&error)));
         }
     }
 
@@ -50,10 +52,12 @@ impl<'a> Mover<'a> {
                             .and_then(|old| plan(schemas, old, arguments.loose)),
                     ),
                     // A move that has begun was ours then, and its journal says where it goes.
-                    Some((SideKey::Journal, old)) => plans.extend(
-                        plan(schemas, old, true)
-                            .map(|plan| Plan { new: Ok(String::new()), ..plan }),
-                    ),
+                    Some((SideKey::Journal, old)) => {
+                        plans.extend(plan(schemas, old, true).map(|plan| Plan {
+                            new: Ok(String::new()),
+                            ..plan
+                        }))
+                    }
                     Some((SideKey::Receipt, _)) => receipts.push(&key[..]),
                     Some(_) => {}
                 }
@@ -86,13 +90,23 @@ impl<'a> Mover<'a> {
     }
 
     fn declared_type(&self, plan: &Plan<'_>) -> Option<&'static str> {
-        self.job.mask.schemas.key(plan.from.id).redis_type.as_deref()
+        self.job
+            .mask
+            .schemas
+            .key(plan.from.id)
+            .redis_type
+            .as_deref()
     }
 
     /// A dry run, which only reads.
     fn rehearse(&mut self, plans: &[Plan<'_>]) -> RedisResult<()> {
         let questions = plans.iter().flat_map(|plan| {
-            let new = plan.new.as_deref().ok().filter(|new| !new.is_empty()).unwrap_or(plan.old);
+            let new = plan
+                .new
+                .as_deref()
+                .ok()
+                .filter(|new| !new.is_empty())
+                .unwrap_or(plan.old);
             let receipt = SideKey::Receipt.name(slot(new), new);
             [
                 (slot(plan.old), Cmd::key_type(plan.old)),
@@ -101,8 +115,10 @@ impl<'a> Mover<'a> {
             ]
         });
         let replies = self.router.run(&questions.collect::<Vec<_>>());
-        let replies =
-            replies.into_iter().map(|(reply, _)| reply).collect::<RedisResult<Vec<Value>>>()?;
+        let replies = replies
+            .into_iter()
+            .map(|(reply, _)| reply)
+            .collect::<RedisResult<Vec<Value>>>()?;
         for (plan, replies) in plans.iter().zip(replies.chunks(3)) {
             let (found, has_new, receipt): (String, bool, Option<String>) =
                 redis::from_redis_value(Value::Array(replies.to_vec()))?;
@@ -121,8 +137,10 @@ impl<'a> Mover<'a> {
     }
 
     fn move_all(&mut self, plans: &[Plan<'_>]) {
-        let mut large =
-            self.move_batch(&plans.iter().collect::<Vec<_>>(), SMALL_BYTES).into_iter().peekable();
+        let mut large = self
+            .move_batch(&plans.iter().collect::<Vec<_>>(), SMALL_BYTES)
+            .into_iter()
+            .peekable();
         while let Some((first, mut bytes)) = large.next() {
             let mut batch = vec![first];
             while let Some((plan, more)) = large.next_if(|(_, more)| bytes + more <= BATCH_BYTES) {
@@ -144,7 +162,11 @@ impl<'a> Mover<'a> {
     ) -> Vec<(&'p Plan<'p>, usize)> {
         let keeps_new = self.job.arguments.on_conflict == OnConflict::KeepNew;
         let start = |plan: &&'p Plan<'p>| {
-            let options = Options { redis_type: self.declared_type(plan), keeps_new, most_bytes };
+            let options = Options {
+                redis_type: self.declared_type(plan),
+                keeps_new,
+                most_bytes,
+            };
             Move::new(plan.old, plan.new.clone().unwrap_or_default(), options)
         };
         let mut moves: Vec<Move<'_>> = plans.iter().map(start).collect();
@@ -211,7 +233,9 @@ impl<'a> Mover<'a> {
             for index in waiters {
                 let link = last_links[index];
                 moves[index].on_replicated(
-                    *replicated.entry(link).or_insert_with(|| self.router.wait(link)),
+                    *replicated
+                        .entry(link)
+                        .or_insert_with(|| self.router.wait(link)),
                 );
             }
             for (index, (reply, link)) in senders.into_iter().zip(self.router.run(&requests)) {

@@ -24,21 +24,49 @@ pub fn plan<'a>(schemas: &'a Schemas, old: &'a str, is_loose: bool) -> Option<Pl
         near.miss == Miss::EarlierName
             && schemas.key(near.id).redis_type.as_deref() != Some("channel")
     };
-    let mut plans = schemas.near_misses(old, is_stored).filter_map(|(from, values)| {
-        let named: Vec<_> = crate::schema::names(from.template.after).zip(values).collect();
-        let value = |name: &str| {
-            named.iter().find(|(known, _)| *known == name).map_or("", |(_, value)| *value)
-        };
-        // A repeat of the tag must be equal.
-        named.iter().all(|(name, text)| value(name) == *text).then(|| {
-            let new = new_name(schemas, from, value).ok_or(Fate::Unbuildable);
-            let is_sure = is_loose || !holds_separator(from.template.after, &values, [None; 2]);
-            Plan { old, from, new: if is_sure { new } else { Err(Fate::HoldsSeparator) } }
-        })
-    });
-    let first = plans.next().filter(|_| schemas.owner(old.as_bytes()).is_none())?;
+    let mut plans = schemas
+        .near_misses(old, is_stored)
+        .filter_map(|(from, values)| {
+            let named: Vec<_> = crate::schema::names(from.template.after)
+                .zip(values)
+                .collect();
+            let value = |name: &str| {
+                named
+                    .iter()
+                    .find(|(known, _)| *known == name)
+                    .map_or("", |(_, value)| *value)
+            };
+            // A repeat of the tag must be equal.
+            named
+                .iter()
+                .all(|(name, text)| value(name) == *text)
+                .then(|| {
+                    let new = new_name(schemas, from, value).ok_or(Fate::Unbuildable);
+                    let is_sure =
+                        is_loose || !holds_separator(from.template.after, &values, [None; 2]);
+                    Plan {
+                        old,
+                        from,
+                        new: if is_sure {
+                            new
+                        } else {
+                            Err(Fate::HoldsSeparator)
+                        },
+                    }
+                })
+        });
+    let first = plans
+        .next()
+        .filter(|_| schemas.owner(old.as_bytes()).is_none())?;
     let is_contested = plans.any(|other| other.from.id != first.from.id || other.new != first.new);
-    Some(if is_contested { Plan { new: Err(Fate::Ambiguous), ..first } } else { first })
+    Some(if is_contested {
+        Plan {
+            new: Err(Fate::Ambiguous),
+            ..first
+        }
+    } else {
+        first
+    })
 }
 
 /// The current name, unless the accessor would refuse these values.
@@ -55,8 +83,10 @@ fn new_name<'v>(
             Piece::Repeat => "",
         };
     }
-    let reads_back =
-        schemas.values(from.id, new.as_bytes())?.iter().all(|(name, text)| value(name) == *text);
+    let reads_back = schemas
+        .values(from.id, new.as_bytes())?
+        .iter()
+        .all(|(name, text)| value(name) == *text);
     reads_back.then_some(new)
 }
 
@@ -71,11 +101,18 @@ fn holds_separator(pieces: &[Piece], values: &[&str], outer: [Option<char>; 2]) 
         }
     };
     let shapes = pieces.iter().enumerate().filter_map(|(index, piece)| {
-        if let Piece::Value(_, shape) = piece { Some((index, shape)) } else { None }
+        if let Piece::Value(_, shape) = piece {
+            Some((index, shape))
+        } else {
+            None
+        }
     });
     shapes.zip(values).any(|((index, shape), value)| {
         let before = literal(index.wrapping_sub(1)).map_or(outer[0], |mut text| text.next_back());
-        let around = [before, literal(index + 1).map_or(outer[1], |mut text| text.next())];
+        let around = [
+            before,
+            literal(index + 1).map_or(outer[1], |mut text| text.next()),
+        ];
         match shape {
             // With nothing around it, text could be any key at all.
             Shape::Text => {

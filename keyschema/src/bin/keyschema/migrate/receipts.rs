@@ -8,8 +8,12 @@ use redis::{Cmd, FromRedisValue, RedisResult};
 use super::router::Router;
 
 pub fn expire_settled(receipts: &[&[u8]], router: &mut Router<'_>) -> RedisResult<()> {
-    let ttls: Vec<i64> =
-        ask(router, receipts.iter().map(|&receipt| (slot(receipt), Cmd::pttl(receipt))))?;
+    let ttls: Vec<i64> = ask(
+        router,
+        receipts
+            .iter()
+            .map(|&receipt| (slot(receipt), Cmd::pttl(receipt))),
+    )?;
     let lasting: Vec<&[u8]> = receipts
         .iter()
         .zip(ttls)
@@ -17,8 +21,12 @@ pub fn expire_settled(receipts: &[&[u8]], router: &mut Router<'_>) -> RedisResul
         .map(|(receipt, _)| *receipt)
         .collect();
 
-    let entries: Vec<Option<String>> =
-        ask(router, lasting.iter().map(|&receipt| (slot(receipt), Cmd::get(receipt))))?;
+    let entries: Vec<Option<String>> = ask(
+        router,
+        lasting
+            .iter()
+            .map(|&receipt| (slot(receipt), Cmd::get(receipt))),
+    )?;
     let moves: Vec<_> = lasting
         .iter()
         .zip(&entries)
@@ -30,10 +38,15 @@ pub fn expire_settled(receipts: &[&[u8]], router: &mut Router<'_>) -> RedisResul
 
     // While the journal has the token, a mover can still get it.
     let is_settled = |token: &str, journal: &Option<String>| {
-        journal.as_deref().and_then(read_entry).is_none_or(|(held, _)| held != token)
+        journal
+            .as_deref()
+            .and_then(read_entry)
+            .is_none_or(|(held, _)| held != token)
     };
-    let settled =
-        moves.iter().zip(&journals).filter(|((_, (token, _)), journal)| is_settled(token, journal));
+    let settled = moves
+        .iter()
+        .zip(&journals)
+        .filter(|((_, (token, _)), journal)| is_settled(token, journal));
     ask::<()>(
         router,
         settled.map(|((receipt, _), _)| (slot(receipt), Cmd::expire(receipt, KEEP_SECONDS as i64))),
@@ -46,5 +59,8 @@ fn ask<T: FromRedisValue>(
     requests: impl Iterator<Item = (u16, Cmd)>,
 ) -> RedisResult<Vec<T>> {
     let replies = router.run(&requests.collect::<Vec<_>>());
-    replies.into_iter().map(|(reply, _)| Ok(T::from_redis_value(reply?)?)).collect()
+    replies
+        .into_iter()
+        .map(|(reply, _)| Ok(T::from_redis_value(reply?)?))
+        .collect()
 }

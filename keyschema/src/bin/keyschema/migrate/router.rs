@@ -47,20 +47,33 @@ impl<'a> Router<'a> {
         will_write: bool,
         replicas: Option<u32>,
     ) -> Self {
-        Self { servers, topology, links: HashMap::new(), links_made: 0, will_write, replicas }
+        Self {
+            servers,
+            topology,
+            links: HashMap::new(),
+            links_made: 0,
+            will_write,
+            replicas,
+        }
     }
 
     /// A reply for each request, in order. A server's error is an `Err`.
     pub fn run(&mut self, requests: &[(u16, Cmd)]) -> Vec<Reply> {
-        let mut replies: Vec<Reply> =
-            requests.iter().map(|_| (Ok(Value::Nil), LinkId::default())).collect();
-        let mut pending: Vec<_> =
-            (0..requests.len()).map(|index| Pending { index, asks: None }).collect();
+        let mut replies: Vec<Reply> = requests
+            .iter()
+            .map(|_| (Ok(Value::Nil), LinkId::default()))
+            .collect();
+        let mut pending: Vec<_> = (0..requests.len())
+            .map(|index| Pending { index, asks: None })
+            .collect();
         let deadline = Instant::now() + self.servers.timeout;
         for round in 0.. {
             let is_stale = self.exchange(requests, &pending, &mut replies);
             pending.retain_mut(|request| {
-                replies[request.index].0.as_ref().is_err_and(|error| self.redirect(error, request))
+                replies[request.index]
+                    .0
+                    .as_ref()
+                    .is_err_and(|error| self.redirect(error, request))
             });
             if is_stale && let Ok(topology) = self.servers.any_topology(&self.topology) {
                 self.topology = topology;
@@ -85,7 +98,10 @@ impl<'a> Router<'a> {
         for request in pending {
             let (slot, command) = &requests[request.index];
             let node = &self.topology.primaries[usize::from(
-                request.asks.or(self.topology.owners[usize::from(*slot)]).unwrap_or(0),
+                request
+                    .asks
+                    .or(self.topology.owners[usize::from(*slot)])
+                    .unwrap_or(0),
             )];
             if !batches.contains_key(node) {
                 batches.insert(node.clone(), Default::default());
@@ -98,8 +114,9 @@ impl<'a> Router<'a> {
             batch.push(request);
         }
         let send = |(node, (packed, batch)): (Node, (Vec<u8>, _))| {
-            let sent =
-                self.link(&node).and_then(|link| link.connection.send_packed_command(&packed));
+            let sent = self
+                .link(&node)
+                .and_then(|link| link.connection.send_packed_command(&packed));
             (node, batch, sent.err())
         };
         let sent: Vec<_> = batches.into_iter().map(send).collect();
@@ -135,13 +152,19 @@ impl<'a> Router<'a> {
         let Some((address, slot)) = error.redirect_node() else {
             return matches!(error.code(), Some("TRYAGAIN" | "CLUSTERDOWN" | "LOADING"));
         };
-        let Some((host, Ok(port))) =
-            address.rsplit_once(':').map(|(host, port)| (host, port.parse()))
+        let Some((host, Ok(port))) = address
+            .rsplit_once(':')
+            .map(|(host, port)| (host, port.parse()))
         else {
             return false;
         };
-        let node = self.topology.index(Node::announced(Some(host), port, &self.servers.seed()));
-        match (error.code(), self.topology.owners.get_mut(usize::from(slot))) {
+        let node = self
+            .topology
+            .index(Node::announced(Some(host), port, &self.servers.seed()));
+        match (
+            error.code(),
+            self.topology.owners.get_mut(usize::from(slot)),
+        ) {
             (Some("MOVED"), Some(owner)) => *owner = Some(node),
             _ => request.asks = Some(node),
         }
@@ -156,8 +179,14 @@ impl<'a> Router<'a> {
                 given => given.unwrap_or(0),
             };
             self.links_made += 1;
-            self.links
-                .insert(node.clone(), Link { connection, id: LinkId(self.links_made), replicas });
+            self.links.insert(
+                node.clone(),
+                Link {
+                    connection,
+                    id: LinkId(self.links_made),
+                    replicas,
+                },
+            );
         }
         Ok(self.links.get_mut(node).expect("just inserted"))
     }
@@ -165,8 +194,11 @@ impl<'a> Router<'a> {
     /// Whether the replicas have everything that was written over this connection.
     pub fn wait(&mut self, id: LinkId) -> bool {
         let timeout = self.servers.timeout;
-        let waited =
-            self.links.values_mut().find(|link| link.id == id).map(|link| link.wait(timeout));
+        let waited = self
+            .links
+            .values_mut()
+            .find(|link| link.id == id)
+            .map(|link| link.wait(timeout));
         if let Some(Err(_)) = waited {
             self.links.retain(|_, link| link.id != id);
         }

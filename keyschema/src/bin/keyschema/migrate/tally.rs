@@ -155,7 +155,11 @@ impl Tally {
         };
         let templates: Vec<Line> = self.counts.iter().map(line).collect();
         let total = |test: fn(Fate) -> bool| {
-            templates.iter().filter(|line| test(line.outcome)).map(|line| line.keys).sum()
+            templates
+                .iter()
+                .filter(|line| test(line.outcome))
+                .map(|line| line.keys)
+                .sum()
         };
         let problems: Vec<String> = self
             .stop
@@ -180,8 +184,12 @@ impl Tally {
 impl Report {
     pub fn page(&self) -> Page {
         let rows = self.templates.iter().map(|line| {
-            let label =
-                format!("{} -> {}  {}", line.from, line.to, line.outcome.explain(self.applied));
+            let label = format!(
+                "{} -> {}  {}",
+                line.from,
+                line.to,
+                line.outcome.explain(self.applied)
+            );
             Row {
                 note: Some(format!("such as {}", line.samples.join("; "))),
                 ..Row::new(line.keys, [], label)
@@ -196,8 +204,16 @@ impl Report {
                 "A dry run, which wrote nothing; add --apply. Keys to move: {moved}; to delete: {dropped}; to leave: {left}."
             )
         };
-        let table =
-            Table { title: "Keys with earlier names", heads: vec!["keys"], rows: rows.collect() };
-        Page { summary, problems: self.problems.clone(), tables: vec![table], ..Page::default() }
+        let table = Table {
+            title: "Keys with earlier names",
+            heads: vec!["keys"],
+            rows: rows.collect(),
+        };
+        Page {
+            summary,
+            problems: self.problems.clone(),
+            tables: vec![table],
+            ..Page::default()
+        }
     }
 }

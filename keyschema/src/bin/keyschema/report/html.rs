@@ -15,7 +15,10 @@ const COLUMNS: usize = 256;
 const SHADES: u64 = 6;
 
 pub(super) fn render(page: &Page, status: Status) -> String {
-    let (title, class) = (page.title, if status == Status::Ok { "good" } else { "bad" });
+    let (title, class) = (
+        page.title,
+        if status == Status::Ok { "good" } else { "bad" },
+    );
     let mut html = format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width\">\n<title>{title}</title>\n<style>\n{STYLE}</style>\n\
@@ -42,7 +45,10 @@ pub(super) fn render(page: &Page, status: Status) -> String {
 fn table(html: &mut String, table: &Table) {
     let grid = table.grid();
     let cells = |tag: &str, cells: &[&str]| {
-        cells.iter().map(|cell| format!("<{tag}>{}</{tag}>", escape(cell))).collect::<String>()
+        cells
+            .iter()
+            .map(|cell| format!("<{tag}>{}</{tag}>", escape(cell)))
+            .collect::<String>()
     };
     let _ = writeln!(
         html,
@@ -50,15 +56,24 @@ fn table(html: &mut String, table: &Table) {
         table.title,
         cells("th", &grid[0])
     );
-    let most = table.rows.iter().map(|row| row.amount).max().unwrap_or(0).max(1);
+    let most = table
+        .rows
+        .iter()
+        .map(|row| row.amount)
+        .max()
+        .unwrap_or(0)
+        .max(1);
     for (row, figures) in table.rows.iter().zip(&grid[1..]) {
         let note = row
             .note
             .as_ref()
             .map(|note| format!("<small>{}</small>", escape(note)))
             .unwrap_or_default();
-        let (width, figures, label) =
-            (100.0 * row.amount as f64 / most as f64, cells("td", figures), escape(&row.label));
+        let (width, figures, label) = (
+            100.0 * row.amount as f64 / most as f64,
+            cells("td", figures),
+            escape(&row.label),
+        );
         let _ = writeln!(
             html,
             "<tr><td><div class=\"bar\" style=\"width:{width:.1}%\"></div></td>{figures}<td>{label}{note}</td></tr>"
@@ -82,8 +97,11 @@ fn map(html: &mut String, unit: &str, slots: &[u64]) {
         let squares = (0..slots.len())
             .filter(|&slot| shade(slots[slot]) == level)
             .map(|slot| format!("M{} {}h1v1h-1z", slot % COLUMNS, slot / COLUMNS));
-        let _ =
-            writeln!(html, "<path class=\"shade{level}\" d=\"{}\"/>", squares.collect::<String>());
+        let _ = writeln!(
+            html,
+            "<path class=\"shade{level}\" d=\"{}\"/>",
+            squares.collect::<String>()
+        );
     }
     let total = slots.iter().sum();
     let hot = slots

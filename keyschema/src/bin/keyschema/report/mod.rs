@@ -108,9 +108,14 @@ impl Table {
             .filter(|&column| self.rows.iter().any(|row| row.figures[column].is_some()))
             .collect();
         let rows = self.rows.iter().map(|row| {
-            used.iter().map(|&column| row.figures[column].as_deref().unwrap_or("")).collect()
+            used.iter()
+                .map(|&column| row.figures[column].as_deref().unwrap_or(""))
+                .collect()
         });
-        [used.iter().map(|&column| self.heads[column]).collect()].into_iter().chain(rows).collect()
+        [used.iter().map(|&column| self.heads[column]).collect()]
+            .into_iter()
+            .chain(rows)
+            .collect()
     }
 }
 

@@ -17,8 +17,16 @@ const MAX_DEPTH: usize = 64;
 
 impl Index {
     pub fn insert(&mut self, prefix: &str, pieces: &[Piece], item: usize) {
-        let start = if let Some(Piece::Literal(text)) = pieces.first() { text } else { "" };
-        let path: Vec<u8> = prefix.bytes().chain(start.bytes()).take(MAX_DEPTH).collect();
+        let start = if let Some(Piece::Literal(text)) = pieces.first() {
+            text
+        } else {
+            ""
+        };
+        let path: Vec<u8> = prefix
+            .bytes()
+            .chain(start.bytes())
+            .take(MAX_DEPTH)
+            .collect();
         let items = &mut self.node(&path).items;
         if items.last() != Some(&item) {
             items.push(item);
@@ -26,9 +34,14 @@ impl Index {
     }
 
     fn node(&mut self, path: &[u8]) -> &mut Self {
-        let Some(first) = path.first() else { return self };
-        let child =
-            self.children.iter().position(|(label, _)| label[0] == *first).unwrap_or_else(|| {
+        let Some(first) = path.first() else {
+            return self;
+        };
+        let child = self
+            .children
+            .iter()
+            .position(|(label, _)| label[0] == *first)
+            .unwrap_or_else(|| {
                 self.children.push((path.to_vec(), Self::default()));
                 self.children.len() - 1
             });
@@ -51,8 +64,10 @@ impl Index {
                 if let Some(item) = items.next() {
                     return Some(*item);
                 }
-                let (label, child) =
-                    node.children.iter().find(|(label, _)| label.first() == rest.first())?;
+                let (label, child) = node
+                    .children
+                    .iter()
+                    .find(|(label, _)| label.first() == rest.first())?;
                 (node, items, rest) = (child, child.items.iter(), rest.strip_prefix(&label[..])?);
             }
         })

@@ -12,7 +12,9 @@ use super::names;
 
 const MAX_BYTES: u64 = 256 << 20;
 
-const TYPES: [&str; 8] = ["string", "hash", "list", "set", "zset", "stream", "json", "channel"];
+const TYPES: [&str; 8] = [
+    "string", "hash", "list", "set", "zset", "stream", "json", "channel",
+];
 
 pub fn contract(source: impl Read) -> Result<(&'static Contract, Vec<Layout>)> {
     let mut json = Vec::new();
@@ -43,7 +45,10 @@ pub fn contract(source: impl Read) -> Result<(&'static Contract, Vec<Layout>)> {
 }
 
 fn layout(schema: &'static Schema) -> Result<Layout> {
-    let tag = schema.tag.as_ref().map_or(Ok(&[][..]), |tag| pieces(&tag.parts, false, false))?;
+    let tag = schema
+        .tag
+        .as_ref()
+        .map_or(Ok(&[][..]), |tag| pieces(&tag.parts, false, false))?;
     ensure!(schema.tag.is_none() || !tag.is_empty(), "the tag is empty");
     ensure!(names(tag).count() <= 1, "the tag has more than one value");
     let entries = || {
@@ -52,23 +57,39 @@ fn layout(schema: &'static Schema) -> Result<Layout> {
             .iter()
             .map(|key| entry(key, tag).with_context(|| format!("in the key `{}`", key.name)))
     };
-    let without_rivals =
-        Layout { tag, prefix: None, entries: entries().collect::<Result<Vec<_>>>()?.leak() };
+    let without_rivals = Layout {
+        tag,
+        prefix: None,
+        entries: entries().collect::<Result<Vec<_>>>()?.leak(),
+    };
 
-    let templates: Vec<_> =
-        (0..schema.keys.len()).map(|entry| Template::new(&without_rivals, entry, "")).collect();
-    let with_rivals = without_rivals.entries.iter().enumerate().map(|(index, entry)| {
-        let rivals = (0..templates.len())
-            .filter(|&other| other != index && templates[index].may_overlap(&templates[other]));
-        Entry { rivals: rivals.collect::<Vec<_>>().leak(), ..*entry }
-    });
-    Ok(Layout { entries: with_rivals.collect::<Vec<_>>().leak(), ..without_rivals })
+    let templates: Vec<_> = (0..schema.keys.len())
+        .map(|entry| Template::new(&without_rivals, entry, ""))
+        .collect();
+    let with_rivals = without_rivals
+        .entries
+        .iter()
+        .enumerate()
+        .map(|(index, entry)| {
+            let rivals = (0..templates.len())
+                .filter(|&other| other != index && templates[index].may_overlap(&templates[other]));
+            Entry {
+                rivals: rivals.collect::<Vec<_>>().leak(),
+                ..*entry
+            }
+        });
+    Ok(Layout {
+        entries: with_rivals.collect::<Vec<_>>().leak(),
+        ..without_rivals
+    })
 }
 
 fn entry(key: &'static Key, tag: &[Piece]) -> Result<Entry> {
     let may_repeat = names(tag).count() == 1;
-    let (before, after) =
-        (pieces(&key.before, may_repeat, false)?, pieces(&key.after, may_repeat, false)?);
+    let (before, after) = (
+        pieces(&key.before, may_repeat, false)?,
+        pieces(&key.after, may_repeat, false)?,
+    );
     ensure!(
         !tag.is_empty() || (before.is_empty() && !after.is_empty()),
         "a key without a tag is all in `after`"
@@ -78,7 +99,10 @@ fn entry(key: &'static Key, tag: &[Piece]) -> Result<Entry> {
         "it has more than {MAX_VALUES} values"
     );
     if let Some(redis_type) = &key.redis_type {
-        ensure!(TYPES.contains(&redis_type.as_str()), "unknown type `{redis_type}`");
+        ensure!(
+            TYPES.contains(&redis_type.as_str()),
+            "unknown type `{redis_type}`"
+        );
     }
     let plain = |template: &'static str, before, after| Entry {
         template,
@@ -115,14 +139,22 @@ fn pieces(
     let piece = |part: &'static Part| {
         let (name, shape) = match part {
             Part::Literal { text } => {
-                ensure!(is_word(text, may_have_braces), "a literal is empty or holds a brace");
+                ensure!(
+                    is_word(text, may_have_braces),
+                    "a literal is empty or holds a brace"
+                );
                 return Ok(Piece::Literal(text));
             }
             Part::TagValue => {
                 ensure!(may_repeat, "there is no tag value to repeat");
                 return Ok(Piece::Repeat);
             }
-            Part::Integer { name, min, max, zero } => {
+            Part::Integer {
+                name,
+                min,
+                max,
+                zero,
+            } => {
                 let is_min = min
                     .parse::<i128>()
                     .is_ok_and(|number| number <= 0 && number.to_string() == *min);
@@ -130,15 +162,28 @@ fn pieces(
                 let is_max = max
                     .parse::<u128>()
                     .is_ok_and(|number| number >= 42 && number.to_string() == *max);
-                ensure!(is_min && is_max, "`{name}` has the range of no integer type");
-                (name, Shape::Integer(Integer { min, max, allows_zero: *zero }))
+                ensure!(
+                    is_min && is_max,
+                    "`{name}` has the range of no integer type"
+                );
+                (
+                    name,
+                    Shape::Integer(Integer {
+                        min,
+                        max,
+                        allows_zero: *zero,
+                    }),
+                )
             }
             Part::Uuid { name } => (name, Shape::Uuid),
             Part::Ipv4 { name } => (name, Shape::Ipv4),
             Part::Ipv6 { name } => (name, Shape::Ipv6),
             Part::Ip { name } => (name, Shape::Ip),
             Part::Hex { name, bytes } => {
-                ensure!((1..=65_536).contains(bytes), "`{name}` has no bytes, or over 65,536");
+                ensure!(
+                    (1..=65_536).contains(bytes),
+                    "`{name}` has no bytes, or over 65,536"
+                );
                 (name, Shape::Hex(*bytes as usize))
             }
             Part::Date { name } => (name, Shape::Date),
@@ -147,7 +192,10 @@ fn pieces(
                     !words.is_empty() && words.iter().all(|word| is_word(word, false)),
                     "`{name}` has no words, or one that is empty or holds a brace"
                 );
-                (name, Shape::Words(words.iter().map(String::as_str).collect::<Vec<_>>().leak()))
+                (
+                    name,
+                    Shape::Words(words.iter().map(String::as_str).collect::<Vec<_>>().leak()),
+                )
             }
             Part::Text { name } => (name, Shape::Text),
             Part::Escaped { name } => (name, Shape::Escaped),
@@ -162,7 +210,9 @@ fn pieces(
     let pieces = parts.iter().map(piece).collect::<Result<Vec<_>>>()?;
     let is_literal = |piece| matches!(piece, &Piece::Literal(_));
     ensure!(
-        pieces.windows(2).all(|pair| is_literal(&pair[0]) != is_literal(&pair[1])),
+        pieces
+            .windows(2)
+            .all(|pair| is_literal(&pair[0]) != is_literal(&pair[1])),
         "literals and values must alternate"
     );
     ensure!(

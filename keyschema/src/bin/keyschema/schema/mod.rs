@@ -60,7 +60,13 @@ impl Schemas {
         let prefixes: Vec<_> = contract
             .schemas
             .iter()
-            .map(|schema| if schema.prefixed || is_for_all { prefix } else { "" })
+            .map(|schema| {
+                if schema.prefixed || is_for_all {
+                    prefix
+                } else {
+                    ""
+                }
+            })
             .collect();
 
         let mut index = Index::default();
@@ -71,7 +77,13 @@ impl Schemas {
                 .for_each(|entry| index.insert(prefixes[schema], &flat(layout, entry), schema));
         }
         let variants = Variants::new(&layouts, &prefixes);
-        Ok(Self { contract, layouts, prefixes, index, variants })
+        Ok(Self {
+            contract,
+            layouts,
+            prefixes,
+            index,
+            variants,
+        })
     }
 
     pub fn ids(&self) -> impl Iterator<Item = Id> {
@@ -91,7 +103,11 @@ impl Schemas {
 
     /// `User::cart`
     pub fn name(&self, id: Id) -> String {
-        printable(&format!("{}::{}", self.contract.schemas[id.schema].name, self.key(id).name))
+        printable(&format!(
+            "{}::{}",
+            self.contract.schemas[id.schema].name,
+            self.key(id).name
+        ))
     }
 
     pub fn template(&self, id: Id) -> String {
@@ -118,14 +134,22 @@ impl Schemas {
         let entry = self.entry(id);
         let of_tag = names(self.layouts[id.schema].tag).map(|name| (name, reading.tag_value));
         let others = names(entry.before).chain(names(entry.after)).enumerate();
-        Some(of_tag.chain(others.map(|(position, name)| (name, reading.value(position)))).collect())
+        Some(
+            of_tag
+                .chain(others.map(|(position, name)| (name, reading.value(position))))
+                .collect(),
+        )
     }
 }
 
 pub fn names(pieces: &[Piece]) -> impl Iterator<Item = &'static str> {
-    pieces
-        .iter()
-        .filter_map(|piece| if let Piece::Value(name, _) = piece { Some(*name) } else { None })
+    pieces.iter().filter_map(|piece| {
+        if let Piece::Value(name, _) = piece {
+            Some(*name)
+        } else {
+            None
+        }
+    })
 }
 
 /// A whole template as one list, with its braces as literals and its tag's value written out.
@@ -139,7 +163,10 @@ pub fn flat_pieces(layout: &Layout, entry: &Entry) -> impl Iterator<Item = Piece
     around(
         layout,
         entry,
-        brace("{").into_iter().chain(layout.tag.iter().copied()).chain(brace("}")),
+        brace("{")
+            .into_iter()
+            .chain(layout.tag.iter().copied())
+            .chain(brace("}")),
     )
 }
 
@@ -149,9 +176,24 @@ fn around(
     entry: &Entry,
     tag: impl IntoIterator<Item = Piece>,
 ) -> impl Iterator<Item = Piece> {
-    let value = layout.tag.iter().find(|piece| matches!(piece, Piece::Value(..))).copied();
-    let pieces = entry.before.iter().copied().chain(tag).chain(entry.after.iter().copied());
-    pieces.map(move |piece| if piece == Piece::Repeat { value.unwrap_or(piece) } else { piece })
+    let value = layout
+        .tag
+        .iter()
+        .find(|piece| matches!(piece, Piece::Value(..)))
+        .copied();
+    let pieces = entry
+        .before
+        .iter()
+        .copied()
+        .chain(tag)
+        .chain(entry.after.iter().copied());
+    pieces.map(move |piece| {
+        if piece == Piece::Repeat {
+            value.unwrap_or(piece)
+        } else {
+            piece
+        }
+    })
 }
 
 /// The same pieces with neighbouring literals made one.

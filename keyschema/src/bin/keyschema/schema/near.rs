@@ -38,7 +38,10 @@ impl Variants {
         let mut variants = Self::default();
         for (schema, (layout, &prefix)) in layouts.iter().zip(prefixes).enumerate() {
             for (index, entry) in layout.entries.iter().enumerate() {
-                let id = Id { schema, entry: index };
+                let id = Id {
+                    schema,
+                    entry: index,
+                };
                 entry
                     .was
                     .iter()
@@ -56,7 +59,11 @@ impl Variants {
                             miss,
                             id,
                             template,
-                            if miss == Miss::MissingPrefix { "" } else { prefix },
+                            if miss == Miss::MissingPrefix {
+                                ""
+                            } else {
+                                prefix
+                            },
                         );
                     }
                 }
@@ -68,7 +75,13 @@ impl Variants {
     fn add(&mut self, miss: Miss, id: Id, template: &'static Entry, prefix: &'static str) {
         let index = self.all.len();
         self.index.insert(prefix, template.after, index);
-        self.all.push(NearMiss { index, miss, id, template, prefix });
+        self.all.push(NearMiss {
+            index,
+            miss,
+            id,
+            template,
+            prefix,
+        });
     }
 }
 
@@ -90,12 +103,25 @@ fn mistakes(layout: &Layout, entry: &Entry) -> Vec<(Miss, Vec<Piece>)> {
         Piece::Value(name, _) => Piece::Value(name, &Shape::Text),
         other => *other,
     });
-    let mut mistakes = vec![(Miss::WrongValue, any_values.collect()), (Miss::MissingPrefix, whole)];
+    let mut mistakes = vec![
+        (Miss::WrongValue, any_values.collect()),
+        (Miss::MissingPrefix, whole),
+    ];
     if !layout.tag.is_empty() {
-        let value = layout.tag.iter().copied().filter(|piece| matches!(piece, Piece::Value(..)));
-        let any_tag = [Piece::Literal("{"), Piece::Value("tag", &Shape::Text), Piece::Literal("}")];
-        mistakes
-            .push((Miss::ForgottenTag, joined(around(layout, entry, layout.tag.iter().copied()))));
+        let value = layout
+            .tag
+            .iter()
+            .copied()
+            .filter(|piece| matches!(piece, Piece::Value(..)));
+        let any_tag = [
+            Piece::Literal("{"),
+            Piece::Value("tag", &Shape::Text),
+            Piece::Literal("}"),
+        ];
+        mistakes.push((
+            Miss::ForgottenTag,
+            joined(around(layout, entry, layout.tag.iter().copied())),
+        ));
         mistakes.extend(
             (layout.tag.len() > 1)
                 .then(|| (Miss::ForgottenTag, joined(around(layout, entry, value)))),
@@ -119,7 +145,10 @@ impl NearMiss {
         let entry = format!("{}, {}", schemas.name(self.id), schemas.template(self.id));
         match self.miss {
             Miss::EarlierName => {
-                format!("the earlier name {} of {entry}", printable(self.template.template))
+                format!(
+                    "the earlier name {} of {entry}",
+                    printable(self.template.template)
+                )
             }
             Miss::MissingPrefix => format!("{entry}, without the prefix"),
             Miss::ForgottenTag => format!("{entry}, with a forgotten tag: it has no braces"),
@@ -140,23 +169,43 @@ impl Schemas {
         key: &'k str,
         wanted: impl Fn(&NearMiss) -> bool,
     ) -> impl Iterator<Item = (&NearMiss, [&'k str; MAX_VALUES])> {
-        let candidates = self.variants.index.candidates(key).map(|index| &self.variants.all[index]);
-        candidates.filter(move |near| wanted(near)).filter_map(|near| {
-            Some((near, near.template.read_flat(without_prefix(key, near.prefix)?)?))
-        })
+        let candidates = self
+            .variants
+            .index
+            .candidates(key)
+            .map(|index| &self.variants.all[index]);
+        candidates
+            .filter(move |near| wanted(near))
+            .filter_map(|near| {
+                Some((
+                    near,
+                    near.template.read_flat(without_prefix(key, near.prefix)?)?,
+                ))
+            })
     }
 
     pub fn near_miss(&self, key: &[u8]) -> Option<&NearMiss> {
         let literal_len = |pieces: &[Piece]| -> usize {
             pieces
                 .iter()
-                .map(|piece| if let Piece::Literal(text) = piece { text.len() } else { 0 })
+                .map(|piece| {
+                    if let Piece::Literal(text) = piece {
+                        text.len()
+                    } else {
+                        0
+                    }
+                })
                 .sum()
         };
         let rank = |variant: &&NearMiss| {
-            (variant.miss, std::cmp::Reverse(literal_len(variant.template.after)))
+            (
+                variant.miss,
+                std::cmp::Reverse(literal_len(variant.template.after)),
+            )
         };
-        self.near_misses(str::from_utf8(key).ok()?, |_| true).map(|(near, _)| near).min_by_key(rank)
+        self.near_misses(str::from_utf8(key).ok()?, |_| true)
+            .map(|(near, _)| near)
+            .min_by_key(rank)
     }
 
     /// The entry whose template looks most like `key`.
@@ -165,12 +214,21 @@ impl Schemas {
         let likeness = |id: Id| {
             let text = flat(&self.layouts[id.schema], self.entry(id))
                 .into_iter()
-                .map(|piece| if let Piece::Literal(text) = piece { text } else { "" });
+                .map(|piece| {
+                    if let Piece::Literal(text) = piece {
+                        text
+                    } else {
+                        ""
+                    }
+                });
             strsim::normalized_damerau_levenshtein(
                 &key,
                 &text.fold(self.prefixes[id.schema].to_owned(), |all, text| all + text),
             )
         };
-        self.ids().map(|id| (likeness(id), id)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id)| id)
+        self.ids()
+            .map(|id| (likeness(id), id))
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, id)| id)
     }
 }

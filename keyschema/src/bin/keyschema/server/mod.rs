@@ -72,24 +72,41 @@ impl Servers {
                 })
                 .transpose()
         };
-        let client_tls = read(&arguments.cert)?
-            .zip(read(&arguments.key)?)
-            .map(|(client_cert, client_key)| ClientTlsConfig { client_cert, client_key });
+        let client_tls =
+            read(&arguments.cert)?
+                .zip(read(&arguments.key)?)
+                .map(|(client_cert, client_key)| ClientTlsConfig {
+                    client_cert,
+                    client_key,
+                });
         let root_cert = read(&arguments.cacert)?;
         if client_tls.is_some() || root_cert.is_some() {
-            let client = Client::build_with_tls(seed, TlsCertificates { client_tls, root_cert })
-                .context("cannot use the certificates")?;
+            let client = Client::build_with_tls(
+                seed,
+                TlsCertificates {
+                    client_tls,
+                    root_cert,
+                },
+            )
+            .context("cannot use the certificates")?;
             seed = client.get_connection_info().clone();
         }
-        Ok(Self { seed, timeout: Duration::from_secs(arguments.timeout.into()) })
+        Ok(Self {
+            seed,
+            timeout: Duration::from_secs(arguments.timeout.into()),
+        })
     }
 
     pub fn seed(&self) -> Node {
         match self.seed.addr() {
-            ConnectionAddr::Tcp(host, port) | ConnectionAddr::TcpTls { host, port, .. } => {
-                Node { host: host.clone(), port: *port }
-            }
-            socket => Node { host: socket.to_string(), port: 0 },
+            ConnectionAddr::Tcp(host, port) | ConnectionAddr::TcpTls { host, port, .. } => Node {
+                host: host.clone(),
+                port: *port,
+            },
+            socket => Node {
+                host: socket.to_string(),
+                port: 0,
+            },
         }
     }
 

@@ -29,7 +29,9 @@ impl Servers {
         known
             .primaries
             .iter()
-            .fold(self.topology(&self.seed()), |found, node| found.or_else(|_| self.topology(node)))
+            .fold(self.topology(&self.seed()), |found, node| {
+                found.or_else(|_| self.topology(node))
+            })
     }
 
     /// As `node` sees it.
@@ -43,14 +45,25 @@ impl Servers {
                 }
                 ranges => ranges.map_err(failure)?,
             };
-        ranges.sort_by_key(
-            |range| if let Some(Value::Int(first)) = range.first() { *first } else { 0 },
-        );
+        ranges.sort_by_key(|range| {
+            if let Some(Value::Int(first)) = range.first() {
+                *first
+            } else {
+                0
+            }
+        });
 
-        let mut topology =
-            Topology { primaries: Vec::new(), owners: vec![None; SLOT_COUNT.into()] };
+        let mut topology = Topology {
+            primaries: Vec::new(),
+            owners: vec![None; SLOT_COUNT.into()],
+        };
         for range in ranges {
-            let [Value::Int(first), Value::Int(last), Value::Array(primary), ..] = &range[..]
+            let [
+                Value::Int(first),
+                Value::Int(last),
+                Value::Array(primary),
+                ..,
+            ] = &range[..]
             else {
                 continue;
             };
@@ -65,10 +78,14 @@ impl Servers {
                 .for_each(|slot| *slot = Some(owner));
         }
         // A new primary holds the keys of its first slot before it owns it, and only this lists it.
-        let nodes: String =
-            redis::cmd("CLUSTER").arg("NODES").query(&mut connection).unwrap_or_default();
-        let mut empty: Vec<Node> =
-            nodes.lines().filter_map(|line| empty_primary(line, node)).collect();
+        let nodes: String = redis::cmd("CLUSTER")
+            .arg("NODES")
+            .query(&mut connection)
+            .unwrap_or_default();
+        let mut empty: Vec<Node> = nodes
+            .lines()
+            .filter_map(|line| empty_primary(line, node))
+            .collect();
         empty.sort();
         empty.into_iter().for_each(|node| _ = topology.index(node));
         Ok(topology)
@@ -77,8 +94,21 @@ impl Servers {
 
 /// The node of a line of CLUSTER NODES, if it is a working primary that owns no slot.
 fn empty_primary(line: &str, reached: &Node) -> Option<Node> {
-    let fields: Vec<&str> = line.split(' ').take_while(|field| !field.starts_with('[')).collect();
-    let [_, address, "master" | "myself,master", _, _, _, _, "connected"] = fields[..] else {
+    let fields: Vec<&str> = line
+        .split(' ')
+        .take_while(|field| !field.starts_with('['))
+        .collect();
+    let [
+        _,
+        address,
+        "master" | "myself,master",
+        _,
+        _,
+        _,
+        _,
+        "connected",
+    ] = fields[..]
+    else {
         return None;
     };
     let (host, port) = address.split('@').next()?.rsplit_once(':')?;
@@ -89,7 +119,10 @@ impl Node {
     /// A node that does not know its own address means the one that we `reached` the cluster by.
     pub fn announced(host: Option<&str>, port: u16, reached: &Self) -> Self {
         Self {
-            host: host.filter(|host| !["", "?"].contains(host)).unwrap_or(&reached.host).to_owned(),
+            host: host
+                .filter(|host| !["", "?"].contains(host))
+                .unwrap_or(&reached.host)
+                .to_owned(),
             port,
         }
     }
@@ -97,19 +130,28 @@ impl Node {
 
 impl Topology {
     fn single(node: Node) -> Self {
-        Self { primaries: vec![node], owners: vec![Some(0); SLOT_COUNT.into()] }
+        Self {
+            primaries: vec![node],
+            owners: vec![Some(0); SLOT_COUNT.into()],
+        }
     }
 
     /// Adds the node if it is new.
     pub fn index(&mut self, node: Node) -> u16 {
-        self.primaries.iter().position(|known| *known == node).unwrap_or_else(|| {
-            self.primaries.push(node);
-            self.primaries.len() - 1
-        }) as u16
+        self.primaries
+            .iter()
+            .position(|known| *known == node)
+            .unwrap_or_else(|| {
+                self.primaries.push(node);
+                self.primaries.len() - 1
+            }) as u16
     }
 
     pub fn slot_count(&self, primary: usize) -> usize {
-        self.owners.iter().filter(|owner| **owner == Some(primary as u16)).count()
+        self.owners
+            .iter()
+            .filter(|owner| **owner == Some(primary as u16))
+            .count()
     }
 
     /// Why a walk over the primaries would not see everything.
@@ -131,7 +173,9 @@ impl Topology {
             threads
                 .into_iter()
                 .map(|thread| {
-                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                    thread
+                        .join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
                 })
                 .collect()
         })
@@ -141,6 +185,10 @@ impl Topology {
 impl fmt::Display for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&printable(&self.host))?;
-        if self.port == 0 { Ok(()) } else { write!(f, ":{}", self.port) }
+        if self.port == 0 {
+            Ok(())
+        } else {
+            write!(f, ":{}", self.port)
+        }
     }
 }

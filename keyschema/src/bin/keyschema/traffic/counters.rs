@@ -27,7 +27,10 @@ impl Counters {
     /// Asks for the slots outside the span that is counted, since that is a request, and may fail.
     pub fn before(connection: &mut Connection) -> RedisResult<Self> {
         let slots = slots(connection)?;
-        Ok(Self { slots, ..info(connection)? })
+        Ok(Self {
+            slots,
+            ..info(connection)?
+        })
     }
 
     pub fn growth(self, connection: &mut Connection, own_requests: u64) -> RedisResult<Self> {
@@ -65,7 +68,9 @@ fn info(connection: &mut Connection) -> RedisResult<Counters> {
     let info: InfoDict = redis::cmd("INFO").query(connection)?;
     let errors = ERRORS.map(|error| {
         let line: String = info.get(&format!("errorstat_{error}")).unwrap_or_default();
-        line.split(',').find_map(|field| field.strip_prefix("count=")?.parse().ok()).unwrap_or(0)
+        line.split(',')
+            .find_map(|field| field.strip_prefix("count=")?.parse().ok())
+            .unwrap_or(0)
     });
     let cpu = |name| info.get::<f64>(name).unwrap_or(0.0);
     let requests = info

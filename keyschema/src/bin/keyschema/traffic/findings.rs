@@ -92,12 +92,21 @@ impl Report {
             .collect();
         let mut slots: Vec<_> = slot_counters(seen)
             .filter(|(_, counters)| counters.keys > 0 || counters.cpu_microseconds > Some(0))
-            .map(|(slot, SlotCounters { keys, cpu_microseconds, network_bytes })| Slot {
-                slot,
-                keys,
-                cpu_microseconds,
-                network_bytes,
-            })
+            .map(
+                |(
+                    slot,
+                    SlotCounters {
+                        keys,
+                        cpu_microseconds,
+                        network_bytes,
+                    },
+                )| Slot {
+                    slot,
+                    keys,
+                    cpu_microseconds,
+                    network_bytes,
+                },
+            )
             .collect();
         slots.sort_by_key(|slot| (Reverse((slot.cpu_microseconds, slot.keys)), slot.slot));
         slots.truncate(HOTTEST);
@@ -109,13 +118,25 @@ impl Report {
                 template: schemas.template(id),
                 requests: requests.templates[id.schema][id.entry].0,
             });
-            let strays = requests.strays.rows(20, mask).into_iter().map(|(template, weight, _)| {
-                Template { entry: None, template, requests: weight.count }
-            });
-            let mut templates: Vec<_> =
-                known.chain(strays).filter(|template| template.requests > 0).collect();
+            let strays = requests
+                .strays
+                .rows(20, mask)
+                .into_iter()
+                .map(|(template, weight, _)| Template {
+                    entry: None,
+                    template,
+                    requests: weight.count,
+                });
+            let mut templates: Vec<_> = known
+                .chain(strays)
+                .filter(|template| template.requests > 0)
+                .collect();
             templates.sort_by_key(|template| Reverse(template.requests));
-            let tags = requests.tags.sorted(|hot| hot.tag.slot).into_iter().take(HOTTEST);
+            let tags = requests
+                .tags
+                .sorted(|hot| hot.tag.slot)
+                .into_iter()
+                .take(HOTTEST);
             Monitored {
                 monitored_requests: requests.total,
                 without_keys: requests.keyless,
@@ -133,8 +154,10 @@ impl Report {
             }
         });
 
-        let counted: Option<u64> =
-            primaries.iter().map(|primary| primary.requests).reduce(|a, b| a + b);
+        let counted: Option<u64> = primaries
+            .iter()
+            .map(|primary| primary.requests)
+            .reduce(|a, b| a + b);
         let crossslot = primaries.iter().map(|primary| primary.crossslot).sum();
         let mut report = Self {
             status: Status::of(crossslot > 0, !seen.problems.is_empty()),
@@ -194,7 +217,10 @@ impl Report {
             Row::new(primary.requests, figures, &primary.address)
         });
         let slots = self.slots.iter().map(|slot| {
-            let figures = [slot.cpu_microseconds.and_then(count), bytes(slot.network_bytes)];
+            let figures = [
+                slot.cpu_microseconds.and_then(count),
+                bytes(slot.network_bytes),
+            ];
             Row {
                 amount: slot.cpu_microseconds.unwrap_or(slot.keys),
                 ..Row::new(slot.keys, figures, format!("slot {}", slot.slot))
@@ -205,15 +231,29 @@ impl Report {
             heads: vec!["requests", "share", "CPU", "CROSSSLOT", "MOVED", "ASK"],
             rows: primaries.collect(),
         }];
-        if let Some(Monitored { monitored_requests: total, templates, tags, .. }) = &self.monitored
+        if let Some(Monitored {
+            monitored_requests: total,
+            templates,
+            tags,
+            ..
+        }) = &self.monitored
         {
-            let templates = templates.iter().map(|Template { entry, template, requests }| {
-                Row::new(
-                    *requests,
-                    [share(*requests, *total)],
-                    format!("{template}  {}", entry.as_deref().unwrap_or("(matches no entry)")),
-                )
-            });
+            let templates = templates.iter().map(
+                |Template {
+                     entry,
+                     template,
+                     requests,
+                 }| {
+                    Row::new(
+                        *requests,
+                        [share(*requests, *total)],
+                        format!(
+                            "{template}  {}",
+                            entry.as_deref().unwrap_or("(matches no entry)")
+                        ),
+                    )
+                },
+            );
             let tags = tags.iter().map(|tag| {
                 Row::new(
                     tag.requests,
@@ -238,14 +278,23 @@ impl Report {
             rows: slots.collect(),
         });
 
-        let has_cpu = self.slots.iter().any(|slot| slot.cpu_microseconds.is_some());
+        let has_cpu = self
+            .slots
+            .iter()
+            .any(|slot| slot.cpu_microseconds.is_some());
         let mut from_servers = vec![0; SLOT_COUNT.into()];
         for (slot, counters) in slot_counters(seen) {
             from_servers[usize::from(slot % SLOT_COUNT)] +=
                 counters.cpu_microseconds.unwrap_or(counters.keys);
         }
-        let from_servers = (!self.slots.is_empty())
-            .then_some((if has_cpu { "microseconds of CPU" } else { "keys" }, from_servers));
+        let from_servers = (!self.slots.is_empty()).then_some((
+            if has_cpu {
+                "microseconds of CPU"
+            } else {
+                "keys"
+            },
+            from_servers,
+        ));
         Page {
             title: "Key traffic",
             summary: format!(

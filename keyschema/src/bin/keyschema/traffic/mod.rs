@@ -77,8 +77,11 @@ pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
             requests.as_ref(),
             &mut seen,
         );
-        seen.requests =
-            requests.map(|requests| requests.into_inner().expect("no thread panics with the lock"));
+        seen.requests = requests.map(|requests| {
+            requests
+                .into_inner()
+                .expect("no thread panics with the lock")
+        });
     } else if let Some(path) = &arguments.log {
         let mut requests = Requests::new(&mask);
         // The last line is often cut short by whatever ended the recording.
@@ -94,14 +97,18 @@ pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
             path.display()
         );
         let unread = unread - u64::from(is_last_unread);
-        seen.problems.extend(
-            (unread > 0)
-                .then(|| format!("{unread} lines of {} are not MONITOR output", path.display())),
-        );
+        seen.problems.extend((unread > 0).then(|| {
+            format!(
+                "{unread} lines of {} are not MONITOR output",
+                path.display()
+            )
+        }));
         (seen.seconds, seen.requests) = (requests.seconds(), Some(requests));
     }
     let report = Report::new(&seen, &mask);
-    arguments.report.publish(&report, &report.page(&seen), report.status, output)
+    arguments
+        .report
+        .publish(&report, &report.page(&seen), report.status, output)
 }
 
 fn watch(
@@ -128,7 +135,8 @@ fn watch(
             let counters = count(servers, node, || {
                 progress.bar.set_position(start.elapsed().as_secs());
                 thread::sleep(
-                    end.saturating_duration_since(Instant::now()).min(Duration::from_millis(500)),
+                    end.saturating_duration_since(Instant::now())
+                        .min(Duration::from_millis(500)),
                 );
                 Instant::now() < end
             });
@@ -148,7 +156,8 @@ fn watch(
                 .chain(&monitor_error)
                 .map(|error| format!("{node}: {}", describe(error))),
         );
-        seen.primaries.extend(counters.map(|counters| (node.to_string(), counters)));
+        seen.primaries
+            .extend(counters.map(|counters| (node.to_string(), counters)));
     }
     seen.problems.dedup();
 }
@@ -161,7 +170,9 @@ fn count(servers: &Servers, node: &Node, wait: impl Fn() -> bool) -> RedisResult
     while goes_on {
         goes_on = wait();
         // On an idle node, this is what wakes the monitor to see that its time is up.
-        redis::cmd("PING").arg(monitor::HEARTBEAT).exec(&mut connection)?;
+        redis::cmd("PING")
+            .arg(monitor::HEARTBEAT)
+            .exec(&mut connection)?;
         own_requests += 1;
     }
     before.growth(&mut connection, own_requests)

@@ -26,7 +26,10 @@ pub fn follow(
     redis::cmd("MONITOR").exec(&mut connection)?;
     while Instant::now() < end {
         if let Value::SimpleString(line) = connection.recv_response()? {
-            requests.lock().expect("no thread panics with the lock").record(line.as_bytes());
+            requests
+                .lock()
+                .expect("no thread panics with the lock")
+                .record(line.as_bytes());
         }
     }
     Ok(())
@@ -44,8 +47,11 @@ pub struct Line {
 impl Line {
     pub fn parse(&mut self, line: &[u8]) -> Option<()> {
         let (time, rest) = line.split_at(memchr::memchr(b' ', line)?);
-        self.time =
-            str::from_utf8(time).ok()?.parse().ok().filter(|time: &f64| time.is_finite())?;
+        self.time = str::from_utf8(time)
+            .ok()?
+            .parse()
+            .ok()
+            .filter(|time: &f64| time.is_finite())?;
         // An IPv6 client has brackets of its own.
         let (client, mut rest) =
             rest.split_at(rest.windows(3).position(|window| window == b"] \"")? + 1);
@@ -71,11 +77,17 @@ impl Line {
             LazyLock::new(|| key_specs::rows().collect());
         let word = |index| str::from_utf8(self.arg(index)?).ok();
         let subcommand = || ROWS.get(format!("{}|{}", word(0)?, word(1)?.to_uppercase()).as_str());
-        let specs =
-            word(0).and_then(|name| ROWS.get(name)).or_else(subcommand).map(|row| &row.specs);
+        let specs = word(0)
+            .and_then(|name| ROWS.get(name))
+            .or_else(subcommand)
+            .map(|row| &row.specs);
         let positions = specs.into_iter().flatten().filter_map(move |spec| {
-            spec.as_ref()?.locate(self.args.len(), false, |index| word(index).map(Into::into))
+            spec.as_ref()?
+                .locate(self.args.len(), false, |index| word(index).map(Into::into))
         });
-        positions.flatten().chain(specs.is_none().then_some(1)).filter_map(|index| self.arg(index))
+        positions
+            .flatten()
+            .chain(specs.is_none().then_some(1))
+            .filter_map(|index| self.arg(index))
     }
 }

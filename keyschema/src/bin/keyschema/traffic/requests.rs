@@ -97,7 +97,11 @@ impl<'a> Requests<'a> {
                     in_second: 0,
                 });
                 let second = line.time as u64;
-                hot.in_second = if hot.second == second { hot.in_second + 1 } else { 1 };
+                hot.in_second = if hot.second == second {
+                    hot.in_second + 1
+                } else {
+                    1
+                };
                 (hot.second, hot.peak) = (second, hot.peak.max(hot.in_second));
             }
         }
