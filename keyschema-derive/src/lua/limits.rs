@@ -3,7 +3,7 @@
 use full_moon::LuaVersion;
 use full_moon::tokenizer::{Lexer, LexerResult, Symbol, TokenType};
 
-use super::Mistake;
+use super::report::Mistake;
 
 /// Redis's own Lua stops at about the same depth.
 const MAX_DEPTH: usize = 200;

@@ -9,10 +9,10 @@ use full_moon::ast::{
 };
 use full_moon::tokenizer::{Symbol, TokenReference, TokenType};
 
-use super::Mistake;
 use super::program::{
     Expr, Function, Kind, Loop, Operator, Program, Statement, Variable, VariableInfo,
 };
+use super::report::Mistake;
 
 pub(super) fn program(block: &ast::Block) -> Result<Program, Mistake> {
     let mut lowering = Lowering {

@@ -9,12 +9,13 @@ use std::collections::HashSet;
 use std::mem;
 
 use self::rules::Findings;
+use super::declared::Declared;
 use super::program::{Expr, Kind, Loop, Operator, Program, Statement};
+use super::report::Outcome;
 use super::value::{Iterated, Source, Table, Value, Values};
-use super::{Declared, Mistake};
 
 /// The mistakes, and whether anything could not be followed.
-pub(super) fn check(program: &Program, declared: &Declared) -> (Vec<Mistake>, bool) {
+pub(super) fn check(program: &Program, declared: &Declared) -> Outcome {
     // A change to a table late in a loop bears on reads earlier in it, so go round again.
     let (mut changes, mut written) = ([Change::None; 2], HashSet::new());
     loop {

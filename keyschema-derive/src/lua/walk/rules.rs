@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use crate::lua::commands::Command;
+use crate::lua::declared::Declared;
+use crate::lua::report::{Mistake, Outcome};
 use crate::lua::value::{Source, Table, Value, Values};
-use crate::lua::{Declared, Mistake};
 
 #[derive(Default)]
 pub(super) struct Findings {
@@ -18,7 +19,7 @@ pub(super) struct Findings {
 }
 
 impl Findings {
-    pub(super) fn finish(mut self) -> (Vec<Mistake>, bool) {
+    pub(super) fn finish(mut self) -> Outcome {
         let is_asked =
             |key| self.asked_types.contains(&Some(key)) || self.asked_types.contains(&None);
         self.mistakes.extend(
@@ -28,7 +29,10 @@ impl Findings {
                 .map(|(_, mistake)| mistake),
         );
         self.mistakes.sort_by_key(|mistake| mistake.line);
-        (self.mistakes, self.is_partial)
+        Outcome {
+            mistakes: self.mistakes,
+            is_partial: self.is_partial,
+        }
     }
 
     /// `index` counted from zero, if the script is given that many.
