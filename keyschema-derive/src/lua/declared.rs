@@ -1,5 +1,7 @@
 //! What a script's declaration says that every call passes.
 
+use super::value::Table;
+
 /// What a script is given.
 #[derive(Default)]
 pub(crate) struct Declared {
@@ -15,4 +17,30 @@ pub(crate) struct Declared {
 pub(crate) struct DeclaredKey {
     pub(crate) name: String,
     pub(crate) redis_type: Option<&'static str>,
+}
+
+impl Declared {
+    /// How many elements `table` has in every call.
+    pub(super) fn count(&self, table: Table) -> usize {
+        match table {
+            Table::Keys => self.keys.len(),
+            Table::Argv => self.args.len(),
+        }
+    }
+
+    pub(super) fn has_more(&self, table: Table) -> bool {
+        match table {
+            Table::Keys => self.has_more_keys,
+            Table::Argv => self.has_more_args,
+        }
+    }
+
+    /// Whether the argument at `position`, counted from zero, is a `prefix(..)`.
+    pub(super) fn is_prefix(&self, position: usize) -> bool {
+        self.args.get(position) == Some(&true)
+    }
+
+    pub(super) fn takes_prefix(&self) -> bool {
+        self.args.contains(&true)
+    }
 }

@@ -2,23 +2,26 @@
 
 use std::cmp::Ordering;
 
-/// An index into a table of all the script's local variables.
-pub(super) type Variable = usize;
+/// An index into `Program::variables`. Each declaration of a local has its own.
+pub(super) type VariableId = usize;
+
+/// An index into `Program::functions`.
+pub(super) type FunctionId = usize;
 
 pub(super) struct Program {
     pub(super) main: Vec<Statement>,
     pub(super) functions: Vec<Function>,
-    pub(super) variables: Vec<VariableInfo>,
-    /// How many expressions there are.
+    pub(super) variables: Vec<Variable>,
+    /// About how many expressions there are.
     pub(super) size: usize,
 }
 
 pub(super) struct Function {
-    pub(super) params: Vec<Variable>,
+    pub(super) params: Vec<VariableId>,
     pub(super) body: Vec<Statement>,
 }
 
-pub(super) struct VariableInfo {
+pub(super) struct Variable {
     /// How many functions enclose its declaration.
     pub(super) depth: usize,
     pub(super) is_reassigned: bool,
@@ -27,60 +30,95 @@ pub(super) struct VariableInfo {
 }
 
 pub(super) enum Statement {
-    Assign(Vec<Expr>, Vec<Expr>),
+    /// An assignment, or the declaration of locals or of a function.
+    Assign {
+        targets: Vec<Expr>,
+        values: Vec<Expr>,
+    },
+    /// A call whose results are not used, or the condition of a loop.
     Evaluate(Expr),
-    /// An `else` has no condition. The list is of the outer variables that any arm assigns to.
-    If(Vec<(Option<Expr>, Vec<Statement>)>, Vec<Variable>),
+    If(If),
     Loop(Loop),
     Return(Vec<Expr>),
     Break,
 }
 
+pub(super) struct If {
+    pub(super) arms: Vec<Arm>,
+    /// The outer variables that any arm assigns to.
+    pub(super) assigned: Vec<VariableId>,
+}
+
+pub(super) struct Arm {
+    /// An `else` has none.
+    pub(super) condition: Option<Expr>,
+    pub(super) body: Vec<Statement>,
+}
+
+/// A `for`, `while` or `repeat`.
 pub(super) struct Loop {
-    /// Evaluated once: the bounds, or the iterator.
+    /// What a `for` evaluates once: its bounds, or its iterator.
     pub(super) head: Vec<Expr>,
-    pub(super) variables: Vec<Variable>,
+    /// The variables that a `for` declares.
+    pub(super) variables: Vec<VariableId>,
     pub(super) body: Vec<Statement>,
     /// The outer variables that the body assigns to.
-    pub(super) assigned: Vec<Variable>,
+    pub(super) assigned: Vec<VariableId>,
 }
 
 pub(super) struct Expr {
-    pub(super) kind: Kind,
+    pub(super) kind: ExprKind,
     pub(super) line: usize,
 }
 
-pub(super) enum Kind {
+pub(super) enum ExprKind {
     Nil,
     Bool(bool),
     Number(f64),
-    /// Nothing if it has escapes, which are not worked out.
-    Text(Option<String>),
+    Text(String),
+    /// A string literal with escapes or line breaks, whose text is not worked out.
+    EscapedText,
     Varargs,
-    Local(Variable),
+    Local(VariableId),
     Global(String),
-    Index(Box<[Expr; 2]>),
-    /// The function, and then its arguments.
-    Call(Vec<Expr>),
-    /// The receiver, and then the arguments.
-    Method(String, Vec<Expr>),
-    Function(usize),
+    /// `table[index]` or `table.index`.
+    Index {
+        table: Box<Expr>,
+        index: Box<Expr>,
+    },
+    Call {
+        function: Box<Expr>,
+        args: Vec<Expr>,
+    },
+    /// `receiver:name(args)`.
+    Method {
+        receiver: Box<Expr>,
+        name: String,
+        args: Vec<Expr>,
+    },
+    Function(FunctionId),
     /// Cuts a call down to its first result.
     Parentheses(Box<Expr>),
     Not(Box<Expr>),
     Length(Box<Expr>),
-    Binary(Operator, Box<[Expr; 2]>),
-    /// A table, or an operation whose result does not matter.
+    And(Box<Operands>),
+    Or(Box<Operands>),
+    Binary(Operator, Box<Operands>),
+    /// A table, or an operation whose result is not followed. Its parts may still call Redis.
     Other(Vec<Expr>),
 }
 
+pub(super) struct Operands {
+    pub(super) left: Expr,
+    pub(super) right: Expr,
+}
+
+/// An operator that always evaluates both of its operands.
 #[derive(Clone, Copy)]
 pub(super) enum Operator {
-    And,
-    Or,
     Equal,
     NotEqual,
-    /// `<`, `<=`, `>` or `>=`, with the orders of its operands that make it true.
+    /// `<`, `<=`, `>` or `>=`, with the test that the order of its operands must pass.
     Compare(fn(Ordering) -> bool),
     Add,
     Concatenate,

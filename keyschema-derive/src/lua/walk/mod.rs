@@ -1,491 +1,496 @@
-//! Runs a script on what is known of its values, entering each local function at each call.
+//! Runs a script on what is known of its values, to see what reaches each command as a key.
 //!
-//! A false alarm is worse than a miss, so whatever is in doubt becomes `Value::Unknown`.
+//! ```lua
+//! 1  local function size(key)
+//! 2    return redis.call('HLEN', key)
+//! 3  end
+//! 4  local name = ARGV[1]
+//! 5  if ARGV[2] == 'user' then name = 'user:' .. name end
+//! 6  return size(KEYS[1]) + size(name)
+//! ```
+//!
+//! - Line 1 stores a `Function` in `size`. Its body is not walked yet.
+//! - Line 4 stores a `Foreign` value in `name`: whatever its text is, it is not from KEYS.
+//! - The condition on line 5 is unknown, so there are two paths, and `name` is merged where they
+//!   meet. It is a concatenation on one and an argument on the other, so it stays `Foreign`, with
+//!   the origin of the first. Had one path assigned `KEYS[1]`, it would be `Unknown`.
+//! - Line 6 enters `size` once for each call. The first time `key` is a `Key`, and line 2 passes.
+//!   The second time it is `Foreign`, and line 2 is reported for a key that is built on line 5.
+//!
+//! A loop's body is walked once, with the variables that it assigns to made `Unknown`. A function
+//! that goes where it cannot be followed, such as into a table, is said to escape. It is walked at
+//! the end, with unknown arguments.
+//!
+//! A false alarm is worse than a miss, so whatever is in doubt becomes `Unknown`. An `Unknown` key
+//! is accepted, and marks the script as partly checked.
+//!
+//! This file follows the flow of control. `state` holds what is known, `operators` and `library`
+//! work out single values, and `rules` judges them.
 
-mod calls;
+mod library;
+mod operators;
 mod rules;
+mod state;
 
-use std::collections::HashSet;
 use std::mem;
 
-use self::rules::Findings;
+use self::rules::KeyTypes;
+use self::state::{Change, Changes, State};
 use super::declared::Declared;
-use super::program::{Expr, Kind, Loop, Operator, Program, Statement};
+use super::program::{Expr, ExprKind, FunctionId, If, Loop, Operands, Program, Statement};
 use super::report::Outcome;
-use super::value::{Iterated, Source, Table, Value, Values};
+use super::value::{Iterated, Origin, Table, Value, Values};
 
-/// The mistakes, and whether anything could not be followed.
+/// Real helpers stay far below this; it keeps the walk's own stack bounded.
+const MAX_CALL_DEPTH: usize = 16;
+
+/// The fuel that any script gets, and how much more it gets for each of its expressions.
+const BASE_FUEL: usize = 10_000;
+const FUEL_PER_EXPRESSION: usize = 30;
+
 pub(super) fn check(program: &Program, declared: &Declared) -> Outcome {
-    // A change to a table late in a loop bears on reads earlier in it, so go round again.
-    let (mut changes, mut written) = ([Change::None; 2], HashSet::new());
+    // A change to a table late in a loop bears on reads earlier in it. So the walk starts again,
+    // knowing of the changes that it has found, until it finds no more.
+    let mut changes = Changes::default();
     loop {
-        let mut walk = Walk {
-            program,
-            declared,
-            changes,
-            written: written.clone(),
-            variables: vec![Value::Unknown; program.variables.len()],
-            frame: Frame::default(),
-            entered: Vec::new(),
-            escaped: Vec::new(),
-            has_escaped: HashSet::new(),
-            fuel: 10_000 + 30 * program.size,
-            findings: Findings::default(),
-        };
+        let mut walk = Walk::new(program, declared, changes.clone());
         walk.block(&program.main);
         walk.escaped_functions();
-        if walk.changes == changes && walk.written == written {
-            return walk.findings.finish();
-        }
-        (changes, written) = (walk.changes, walk.written);
-    }
-}
 
-/// What a script does to its KEYS or ARGV.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Change {
-    None,
-    Reordered,
-    Written,
+        if walk.state.changes == changes {
+            return walk.state.findings.finish();
+        }
+        changes = walk.state.changes;
+    }
 }
 
 struct Walk<'p> {
     program: &'p Program,
-    declared: &'p Declared,
-    changes: [Change; 2],
-    /// The origins of the replies and decoded arguments that the script writes to.
-    written: HashSet<(Source, usize)>,
-    variables: Vec<Value<'p>>,
+    state: State<'p>,
     frame: Frame<'p>,
-    entered: Vec<usize>,
-    /// Functions that went where they cannot be followed, and are yet to be checked on their own.
-    escaped: Vec<usize>,
-    has_escaped: HashSet<usize>,
-    /// Expressions left before calls are no longer entered, which could take exponential time.
+    /// The functions that have been entered and not left, innermost last.
+    call_stack: Vec<FunctionId>,
+    /// How many more expressions are evaluated before calls are no longer entered. Entering every
+    /// call could take exponential time.
     fuel: usize,
-    findings: Findings,
 }
 
+/// What belongs to one call of a function, or to the script's main block.
 #[derive(Default)]
 struct Frame<'p> {
     varargs: Values<'p>,
+    /// The values of every `return` so far, merged.
     returned: Option<Values<'p>>,
     /// Whether this point is reached depends on something unknown.
     is_conditional: bool,
 }
 
-/// Whether control can reach the end of a block.
-type FallsThrough = bool;
+/// Where control goes after a statement or a block.
+#[derive(Clone, Copy, PartialEq)]
+enum Flow {
+    /// Some path reaches its end.
+    FallsThrough,
+    /// Every path ends in `return` or `break`.
+    Leaves,
+}
 
 impl<'p> Walk<'p> {
-    fn block(&mut self, block: &'p [Statement]) -> FallsThrough {
-        block.iter().all(|statement| self.statement(statement))
+    fn new(program: &'p Program, declared: &'p Declared, changes: Changes) -> Self {
+        Self {
+            program,
+            state: State::new(program, declared, changes),
+            frame: Frame::default(),
+            call_stack: Vec::new(),
+            fuel: BASE_FUEL + FUEL_PER_EXPRESSION * program.size,
+        }
     }
 
-    fn statement(&mut self, statement: &'p Statement) -> FallsThrough {
-        match statement {
-            Statement::Evaluate(expr) => drop(self.expr(expr)),
-            Statement::Assign(targets, values) => {
-                let values = self.list(values);
-                targets
-                    .iter()
-                    .enumerate()
-                    .for_each(|(index, target)| self.assign(target, values.get(index)));
+    fn block(&mut self, block: &'p [Statement]) -> Flow {
+        for statement in block {
+            if self.statement(statement) == Flow::Leaves {
+                return Flow::Leaves;
             }
-            Statement::If(arms, assigned) => return self.branch(arms, assigned),
-            Statement::Loop(repeated) => self.repeat(repeated),
-            Statement::Return(values) => {
-                let mut values = self.list(values);
-                // Its captured variables would be overwritten by the next call of this function.
-                for value in values
-                    .known
-                    .iter_mut()
-                    .filter(|value| matches!(value, Value::Function(_)))
-                {
-                    self.lose(mem::replace(value, Value::Unknown));
-                }
-                self.frame.returned = Some(
-                    self.frame
-                        .returned
-                        .take()
-                        .map_or(values.clone(), |other| other.either(&values)),
-                );
-                return false;
-            }
-            Statement::Break => return false,
         }
-        true
+        Flow::FallsThrough
+    }
+
+    fn statement(&mut self, statement: &'p Statement) -> Flow {
+        match statement {
+            Statement::Evaluate(expr) => {
+                self.expr(expr);
+                Flow::FallsThrough
+            }
+            Statement::Assign { targets, values } => {
+                let values = self.list(values);
+                for (index, target) in targets.iter().enumerate() {
+                    self.assign(target, values.get(index));
+                }
+                Flow::FallsThrough
+            }
+            Statement::If(branch) => self.branch(branch),
+            Statement::Loop(repeated) => {
+                self.any_loop(repeated);
+                Flow::FallsThrough
+            }
+            Statement::Return(values) => {
+                self.return_values(values);
+                Flow::Leaves
+            }
+            Statement::Break => Flow::Leaves,
+        }
     }
 
     fn assign(&mut self, target: &'p Expr, value: Value<'p>) {
         match &target.kind {
-            Kind::Local(variable) if !self.program.variables[*variable].is_volatile => {
-                self.variables[*variable] = value
+            ExprKind::Local(id) if !self.program.variables[*id].is_volatile => {
+                self.state.variables[*id] = value;
             }
-            Kind::Index(parts) => {
-                let [table, _] = [self.expr(&parts[0]), self.expr(&parts[1])];
-                self.change(table, Change::Written);
-                self.lose(value);
+            ExprKind::Index { table, index } => {
+                let table = self.expr(table);
+                self.expr(index);
+
+                self.state.note_change(table, Change::Written);
+                self.state.escape(value);
             }
-            _ => self.lose(value),
+            _ => self.state.escape(value),
         }
     }
 
-    fn change(&mut self, table: Value<'p>, change: Change) {
-        match table {
-            Value::Table(table) => {
-                self.changes[table as usize] = self.changes[table as usize].max(change)
+    fn return_values(&mut self, exprs: &'p [Expr]) {
+        let mut values = self.list(exprs);
+
+        // A variable holds one value for all calls of its function. The next call would overwrite
+        // what a returned function has captured, so that function cannot be followed.
+        for value in &mut values.known {
+            if let Value::Function(_) = value {
+                self.state.escape(*value);
+                *value = Value::Unknown;
             }
-            // A reply that the script adds to may hold anything.
-            Value::Foreign(source, line) if change == Change::Written => {
-                self.written.insert((source, line));
-                self.doubt(table)
-            }
-            _ => {}
         }
-    }
 
-    /// Forgets every variable that holds `doubted`.
-    fn doubt(&mut self, doubted: Value<'p>) {
-        self.variables
-            .iter_mut()
-            .filter(|value| **value == doubted)
-            .for_each(|value| *value = Value::Unknown);
-    }
-
-    /// Notes what the script is finding out about `value` by comparing it with `other`.
-    fn compare(&mut self, value: Value<'p>, other: Value<'p>) {
-        match (value, other) {
-            // It may be making sure that a name it has read is one of KEYS, or has the prefix.
-            (Value::Foreign(..), Value::Key(_) | Value::Prefixed) => self.doubt(value),
-            (Value::Foreign(..), Value::Unknown) if self.takes_prefix() => self.doubt(value),
-            _ => {}
+        if let Some(earlier) = &self.frame.returned {
+            values = earlier.either(&values);
         }
+        self.frame.returned = Some(values);
     }
 
-    fn branch(
-        &mut self,
-        arms: &'p [(Option<Expr>, Vec<Statement>)],
-        assigned: &[usize],
-    ) -> FallsThrough {
-        let before: Vec<_> = assigned
-            .iter()
-            .map(|&variable| self.variables[variable])
-            .collect();
-        let (was_conditional, mut after, mut is_exhaustive, mut may_leave) =
-            (self.frame.is_conditional, None, false, false);
-        for (condition, block) in arms {
-            let truth = condition
-                .as_ref()
-                .map_or(Some(true), |condition| self.expr(condition).truth());
-            if truth == Some(false) {
-                continue;
+    /// Walks each arm that may be taken from the same start, and merges where they end.
+    fn branch(&mut self, branch: &'p If) -> Flow {
+        let was_conditional = self.frame.is_conditional;
+        let before = self.state.load(&branch.assigned);
+
+        // The values of `branch.assigned` on the paths that reach the end, once there is one.
+        let mut after = None;
+        let mut may_skip_every_arm = true;
+        let mut may_leave = false;
+
+        for arm in &branch.arms {
+            let truth = match &arm.condition {
+                Some(condition) => self.expr(condition).truth(),
+                None => Some(true),
+            };
+            match truth {
+                Some(false) => continue,
+                Some(true) => may_skip_every_arm = false,
+                None => self.frame.is_conditional = true,
             }
-            self.frame.is_conditional |= truth.is_none();
-            let falls_through = self.block(block);
-            let ends = assigned
-                .iter()
-                .zip(&before)
-                .map(|(&variable, &old)| mem::replace(&mut self.variables[variable], old));
-            let ends: Vec<_> = ends.collect();
-            if falls_through {
-                self.merge(&mut after, ends);
+
+            let flow = self.block(&arm.body);
+            let at_end = self.state.load(&branch.assigned);
+            self.state.store(&branch.assigned, &before);
+
+            match flow {
+                Flow::FallsThrough => after = Some(self.merge_paths(after, at_end)),
+                Flow::Leaves => may_leave |= self.frame.is_conditional,
             }
-            may_leave |= !falls_through && self.frame.is_conditional;
-            is_exhaustive = truth.is_some();
-            if is_exhaustive {
+            if truth == Some(true) {
                 break;
             }
         }
-        if !is_exhaustive {
-            self.merge(&mut after, before);
+
+        if may_skip_every_arm {
+            after = Some(self.merge_paths(after, before));
         }
+
+        // The code after `if unknown then return end` is as conditional as an `else` would be.
         self.frame.is_conditional = was_conditional || may_leave;
-        assigned
-            .iter()
-            .zip(after.iter().flatten())
-            .for_each(|(&variable, &value)| self.variables[variable] = value);
-        after.is_some()
+
+        let Some(after) = after else {
+            return Flow::Leaves;
+        };
+        self.state.store(&branch.assigned, &after);
+        Flow::FallsThrough
     }
 
-    fn merge(&mut self, merged: &mut Option<Vec<Value<'p>>>, values: Vec<Value<'p>>) {
-        *merged = Some(match merged.take() {
-            Some(others) => others
-                .into_iter()
-                .zip(values)
-                .map(|(a, b)| self.either(a, b))
-                .collect(),
-            None => values,
-        });
-    }
-
-    fn either(&mut self, a: Value<'p>, b: Value<'p>) -> Value<'p> {
-        if a != b {
-            self.lose(a);
-            self.lose(b);
-        }
-        a.either(b)
-    }
-
-    fn repeat(
+    /// Merges the values of some variables on one path with their values on the earlier paths.
+    fn merge_paths(
         &mut self,
-        Loop {
-            head,
-            variables,
-            body,
-            assigned,
-        }: &'p Loop,
-    ) {
-        let element = match self.list(head).get(0) {
-            Value::Iterator(Iterated::Table(table)) => self.element(table, None, head[0].line),
-            Value::Iterator(Iterated::Foreign(source, line)) => Value::Foreign(source, line),
+        earlier: Option<Vec<Value<'p>>>,
+        path: Vec<Value<'p>>,
+    ) -> Vec<Value<'p>> {
+        let Some(mut merged) = earlier else {
+            return path;
+        };
+
+        for (value, other) in merged.iter_mut().zip(path) {
+            *value = self.state.merge(*value, other);
+        }
+        merged
+    }
+
+    fn any_loop(&mut self, repeated: &'p Loop) {
+        let element = self.iterated_element(&repeated.head);
+        for &id in &repeated.variables {
+            self.state.variables[id] = Value::Unknown;
+        }
+        // `ipairs` and `pairs` give the index first, and then the element.
+        if let Some(&second) = repeated.variables.get(1) {
+            self.state.variables[second] = element;
+        }
+
+        // The body may run any number of times, so what it assigns to is known neither at its
+        // start nor after the loop.
+        self.state.forget(&repeated.assigned);
+        self.block(&repeated.body);
+        self.state.forget(&repeated.assigned);
+    }
+
+    /// Evaluates the head of a loop, and gives what is known of every element that it visits.
+    fn iterated_element(&mut self, head: &'p [Expr]) -> Value<'p> {
+        match self.list(head).get(0) {
+            Value::Iterator(Iterated::Table(table)) => self.state.any_element(table, head[0].line),
+            Value::Iterator(Iterated::Foreign(origin)) => Value::Foreign(origin),
             iterator => {
-                self.lose(iterator);
+                self.state.escape(iterator);
                 Value::Unknown
             }
-        };
-        for (index, &variable) in variables.iter().enumerate() {
-            self.variables[variable] = if index == 1 { element } else { Value::Unknown };
-        }
-        self.forget(assigned);
-        self.block(body);
-        self.forget(assigned);
-    }
-
-    fn forget(&mut self, variables: &[usize]) {
-        for &variable in variables {
-            let value = mem::replace(&mut self.variables[variable], Value::Unknown);
-            self.lose(value);
         }
     }
 
-    /// Notes that `value` has gone where it cannot be followed.
-    fn lose(&mut self, value: Value<'p>) {
-        match value {
-            Value::Function(function) => {
-                self.findings.is_partial = true;
-                self.escaped
-                    .extend(self.has_escaped.insert(function).then_some(function));
-            }
-            Value::Library("redis", "" | "call") => self.findings.is_partial = true,
-            _ => {}
-        }
-    }
-
-    /// Checks each function that may be called from anywhere, knowing only the script's constants.
-    fn escaped_functions(&mut self) {
-        let changing = self
-            .program
-            .variables
-            .iter()
-            .enumerate()
-            .filter(|(_, info)| info.is_reassigned);
-        let inner = self
-            .program
-            .variables
-            .iter()
-            .enumerate()
-            .filter(|(_, info)| info.depth > 0);
-        if !self.escaped.is_empty() {
-            self.forget(
-                &changing
-                    .chain(inner)
-                    .map(|(variable, _)| variable)
-                    .collect::<Vec<_>>(),
-            );
-        }
-        while let Some(function) = self.escaped.pop() {
-            self.enter(function, &Values::UNKNOWN);
-        }
-    }
-
+    /// Evaluates a list of expressions. As in Lua, only the last can give several values.
     fn list(&mut self, exprs: &'p [Expr]) -> Values<'p> {
         let Some((last, others)) = exprs.split_last() else {
             return Values::default();
         };
-        let mut known: Vec<_> = others.iter().map(|expr| self.expr(expr)).collect();
-        let last = self.values(last);
-        known.extend(last.known);
+
+        let mut known = Vec::with_capacity(exprs.len());
+        for expr in others {
+            known.push(self.expr(expr));
+        }
+
+        let rest = self.all_values(last);
+        known.extend(rest.known);
         Values {
             known,
-            more: last.more,
+            more: rest.more,
         }
     }
 
-    fn values(&mut self, expr: &'p Expr) -> Values<'p> {
+    fn all_values(&mut self, expr: &'p Expr) -> Values<'p> {
         match &expr.kind {
-            Kind::Varargs => self.frame.varargs.clone(),
-            Kind::Call(parts) => {
-                let (function, args) = (self.expr(&parts[0]), self.list(&parts[1..]));
+            ExprKind::Varargs => self.frame.varargs.clone(),
+            ExprKind::Call { function, args } => {
+                let function = self.expr(function);
+                let args = self.list(args);
                 self.call(function, &args, expr.line)
             }
-            Kind::Method(name, parts) => {
-                let mut args = self.list(&parts[1..]);
-                args.known.insert(0, self.expr(&parts[0]));
-                let is_text = args.get(0).foreign().is_some();
-                self.call(
-                    if is_text {
-                        Value::Library("string", name)
-                    } else {
-                        Value::Unknown
-                    },
-                    &args,
-                    expr.line,
-                )
+            ExprKind::Method {
+                receiver,
+                name,
+                args,
+            } => {
+                let mut args = self.list(args);
+                let receiver = self.expr(receiver);
+                args.known.insert(0, receiver);
+                self.call(method(receiver, name), &args, expr.line)
             }
             _ => Values::one(self.expr(expr)),
         }
     }
 
+    /// Evaluates an expression, and gives its first value.
     fn expr(&mut self, expr: &'p Expr) -> Value<'p> {
         self.fuel = self.fuel.saturating_sub(1);
+
         match &expr.kind {
-            Kind::Varargs | Kind::Call(_) | Kind::Method(..) => self.values(expr).get(0),
-            Kind::Nil => Value::Nil,
-            Kind::Bool(value) => Value::Bool(*value),
-            Kind::Number(value) => Value::Number(*value),
-            Kind::Text(text) => text
-                .as_deref()
-                .map_or(Value::Foreign(Source::Literal, 0), Value::Text),
-            Kind::Local(variable) if self.program.variables[*variable].is_volatile => {
-                Value::Unknown
+            ExprKind::Varargs | ExprKind::Call { .. } | ExprKind::Method { .. } => {
+                self.all_values(expr).get(0)
             }
-            Kind::Local(variable) => self.variables[*variable],
-            Kind::Global(name) => match name.as_str() {
-                "KEYS" => Value::Table(Table::Keys),
-                "ARGV" => Value::Table(Table::Argv),
-                "server" => Value::Library("redis", ""),
-                name => Value::Library(name, ""),
-            },
-            Kind::Function(function) => Value::Function(*function),
-            Kind::Parentheses(inner) => self.expr(inner),
-            Kind::Not(inner) => self
-                .expr(inner)
-                .truth()
-                .map_or(Value::Unknown, |truth| Value::Bool(!truth)),
-            Kind::Length(inner) => match self.expr(inner) {
+            ExprKind::Nil => Value::Nil,
+            ExprKind::Bool(value) => Value::Bool(*value),
+            ExprKind::Number(value) => Value::Number(*value),
+            ExprKind::Text(text) => Value::Text(text),
+            ExprKind::EscapedText => Value::Foreign(Origin::Literal),
+            ExprKind::Local(id) if self.program.variables[*id].is_volatile => Value::Unknown,
+            ExprKind::Local(id) => self.state.variables[*id],
+            ExprKind::Global(name) => global(name),
+            ExprKind::Function(id) => Value::Function(*id),
+            ExprKind::Parentheses(inner) => self.expr(inner),
+            ExprKind::Not(operand) => self.expr(operand).negated(),
+            ExprKind::Length(operand) => match self.expr(operand) {
                 Value::Text(text) => Value::Number(text.len() as f64),
                 _ => Value::Unknown,
             },
-            Kind::Index(parts) => match [self.expr(&parts[0]), self.expr(&parts[1])] {
-                [Value::Table(table), Value::Number(index)] => {
-                    self.element(table, Some(index), expr.line)
+            ExprKind::Index { table, index } => {
+                let table = self.expr(table);
+                let index = self.expr(index);
+                operators::index(&mut self.state, table, index, expr.line)
+            }
+            ExprKind::And(operands) => self.and(operands),
+            ExprKind::Or(operands) => self.or(operands),
+            ExprKind::Binary(operator, operands) => {
+                let left = self.expr(&operands.left);
+                let right = self.expr(&operands.right);
+                operators::binary(&mut self.state, *operator, left, right, expr.line)
+            }
+            ExprKind::Other(parts) => {
+                let parts = self.list(parts);
+                for part in parts.iter() {
+                    self.state.escape(part);
                 }
-                [Value::Table(table), _] => self.element(table, None, expr.line),
-                [Value::Library("redis", ""), Value::Text("call" | "pcall")] => {
-                    Value::Library("redis", "call")
-                }
-                [Value::Library("table", ""), Value::Text("unpack")] => {
-                    Value::Library("unpack", "")
-                }
-                [Value::Library(library, ""), Value::Text(field)] => Value::Library(library, field),
-                [inside @ Value::Foreign(source, line), _]
-                    if !self.written.contains(&(source, line)) =>
-                {
-                    inside
-                }
-                [table, _] => {
-                    self.lose(table);
-                    Value::Unknown
-                }
-            },
-            Kind::Binary(operator, operands) => self.binary(*operator, operands, expr.line),
-            Kind::Other(parts) => {
-                self.list(parts).iter().for_each(|value| self.lose(value));
                 Value::Unknown
             }
         }
     }
 
-    fn binary(
-        &mut self,
-        operator: Operator,
-        [left, right]: &'p [Expr; 2],
-        line: usize,
-    ) -> Value<'p> {
-        let left = self.expr(left);
-        if let Operator::And | Operator::Or = operator {
-            let stops_at = matches!(operator, Operator::Or);
-            if let Some(truth) = left.truth() {
-                return if truth == stops_at {
-                    left
-                } else {
-                    self.expr(right)
-                };
-            }
-            let was_conditional = mem::replace(&mut self.frame.is_conditional, true);
-            let right = self.expr(right);
-            self.frame.is_conditional = was_conditional;
-            return match (stops_at, right) {
-                (true, _) => self.either(left, right),
-                // Nobody calls what may be `false`, so `a and redis.call or redis.pcall` is followed.
-                (false, Value::Library(..)) => right,
-                (false, Value::Nil | Value::Bool(_)) => Value::Unknown,
-                (false, _) => self.either(Value::Nil, right),
-            };
-        }
-        let right = self.expr(right);
-        if let Operator::Equal | Operator::NotEqual | Operator::Compare(_) = operator {
-            self.compare(left, right);
-            self.compare(right, left);
-        }
-        match (operator, left, right) {
-            (Operator::Equal, ..) => left.equals(right).map_or(Value::Unknown, Value::Bool),
-            (Operator::NotEqual, ..) => left
-                .equals(right)
-                .map_or(Value::Unknown, |equal| Value::Bool(!equal)),
-            (Operator::Compare(holds), Value::Number(a), Value::Number(b)) => {
-                Value::Bool(a.partial_cmp(&b).is_some_and(holds))
-            }
-            (Operator::Add, Value::Number(a), Value::Number(b)) => Value::Number(a + b),
-            (Operator::Concatenate, key @ Value::Key(_), Value::Text(""))
-            | (Operator::Concatenate, Value::Text(""), key @ Value::Key(_)) => key,
-            (Operator::Concatenate, ..) => self.concatenation(left, line),
-            _ => Value::Unknown,
-        }
-    }
-
-    /// Text that is built at run time, and starts with `first`.
-    fn concatenation(&self, first: Value<'p>, line: usize) -> Value<'p> {
-        match first {
-            Value::Prefixed => first,
-            // A field of `self` looks like a library's, and only skipped code joins nil.
-            Value::Unknown
-            | Value::Key(None)
-            | Value::Text("")
-            | Value::Library(..)
-            | Value::Nil
-                if self.takes_prefix() =>
-            {
-                Value::Unknown
-            }
-            _ => Value::Foreign(Source::Concatenation, line),
-        }
-    }
-
-    fn takes_prefix(&self) -> bool {
-        self.declared.args.contains(&true)
-    }
-
-    /// `KEYS[index]` or `ARGV[index]`.
-    fn element(&mut self, table: Table, index: Option<f64>, line: usize) -> Value<'p> {
-        let index = match self.changes[table as usize] {
-            Change::Written => return Value::Unknown,
-            Change::Reordered => None,
-            Change::None => index,
+    fn and(&mut self, operands: &'p Operands) -> Value<'p> {
+        let left = self.expr(&operands.left);
+        let right = match left.truth() {
+            Some(false) => return left,
+            Some(true) => return self.expr(&operands.right),
+            None => self.conditional_expr(&operands.right),
         };
-        let position =
-            match index.map(|index| self.findings.position(self.declared, table, index, line)) {
-                Some(None) => return Value::Unknown,
-                position => position.flatten(),
-            };
-        match (table, position) {
-            (Table::Keys, _) => Value::Key(position),
-            (Table::Argv, Some(position)) if self.declared.args.get(position) == Some(&true) => {
-                Value::Prefixed
-            }
-            (Table::Argv, None) if self.takes_prefix() => Value::Unknown,
-            (Table::Argv, _) => Value::Foreign(Source::Argument, line),
+
+        match right {
+            // Nobody calls what may be `false`, so `a and redis.call or redis.pcall` is followed.
+            Value::Global(_) | Value::Library(..) => right,
+            Value::Nil | Value::Bool(_) => Value::Unknown,
+            // `left` is the result only when it is `nil` or `false`.
+            _ => self.state.merge(Value::Nil, right),
         }
+    }
+
+    fn or(&mut self, operands: &'p Operands) -> Value<'p> {
+        let left = self.expr(&operands.left);
+        let right = match left.truth() {
+            Some(true) => return left,
+            Some(false) => return self.expr(&operands.right),
+            None => self.conditional_expr(&operands.right),
+        };
+
+        self.state.merge(left, right)
+    }
+
+    /// Evaluates an expression that the script may skip.
+    fn conditional_expr(&mut self, expr: &'p Expr) -> Value<'p> {
+        let was_conditional = mem::replace(&mut self.frame.is_conditional, true);
+        let value = self.expr(expr);
+        self.frame.is_conditional = was_conditional;
+        value
+    }
+
+    fn call(&mut self, function: Value<'p>, args: &Values<'p>, line: usize) -> Values<'p> {
+        match function {
+            Value::Function(id) if self.may_enter(id) => self.enter(id, args),
+            Value::Library("redis", "call") => {
+                // A helper may serve keys of several types, and choose the command for each.
+                let types = if self.is_conditional_in_function() {
+                    KeyTypes::Ignored
+                } else {
+                    KeyTypes::Checked
+                };
+                let reply = self.state.findings.check_command(args, types, line);
+                Values::one(reply)
+            }
+            Value::Global("pcall") if !args.known.is_empty() => {
+                let mut results = self.call(args.get(0), &args.skip(1), line);
+                // Its first result says whether the call succeeded.
+                results.known.insert(0, Value::Unknown);
+                results
+            }
+            _ => library::call(&mut self.state, function, args, line),
+        }
+    }
+
+    /// Whether this point depends on an unknown condition in a function. Conditions in the main
+    /// block do not count.
+    fn is_conditional_in_function(&self) -> bool {
+        !self.call_stack.is_empty() && self.frame.is_conditional
+    }
+
+    fn may_enter(&self, id: FunctionId) -> bool {
+        self.fuel > 0 && self.call_stack.len() < MAX_CALL_DEPTH && !self.call_stack.contains(&id)
+    }
+
+    /// Walks the body of a function with these arguments, and gives its results.
+    fn enter(&mut self, id: FunctionId, args: &Values<'p>) -> Values<'p> {
+        let function = &self.program.functions[id];
+        for (position, &param) in function.params.iter().enumerate() {
+            self.state.variables[param] = args.get(position);
+        }
+
+        let callee = Frame {
+            varargs: args.skip(function.params.len()),
+            returned: None,
+            is_conditional: self.is_conditional_in_function(),
+        };
+        let caller = mem::replace(&mut self.frame, callee);
+        self.call_stack.push(id);
+
+        let flow = self.block(&function.body);
+
+        self.call_stack.pop();
+        let callee = mem::replace(&mut self.frame, caller);
+
+        // A path that reaches the end of the body returns nothing.
+        let nothing = Values::default();
+        match (callee.returned, flow) {
+            (Some(values), Flow::Leaves) => values,
+            (Some(values), Flow::FallsThrough) => values.either(&nothing),
+            (None, _) => nothing,
+        }
+    }
+
+    /// Checks each function that may be called from anywhere, with any arguments.
+    fn escaped_functions(&mut self) {
+        if self.state.unchecked.is_empty() {
+            return;
+        }
+
+        // Such a function may run before or after any assignment.
+        for (id, variable) in self.program.variables.iter().enumerate() {
+            if variable.is_reassigned {
+                self.state.forget(&[id]);
+            }
+        }
+
+        // It may have captured a function's locals in any call, not only in the last one.
+        for (id, variable) in self.program.variables.iter().enumerate() {
+            if variable.depth > 0 {
+                self.state.forget(&[id]);
+            }
+        }
+
+        while let Some(id) = self.state.unchecked.pop() {
+            self.enter(id, &Values::UNKNOWN);
+        }
+    }
+}
+
+fn global(name: &str) -> Value<'_> {
+    match name {
+        "KEYS" => Value::Table(Table::Keys),
+        "ARGV" => Value::Table(Table::Argv),
+        // Valkey's name for it.
+        "server" => Value::Global("redis"),
+        _ => Value::Global(name),
+    }
+}
+
+/// The function that `receiver:name()` calls. Only the methods of strings are followed.
+fn method<'p>(receiver: Value<'p>, name: &'p str) -> Value<'p> {
+    match receiver.foreign_origin() {
+        Some(_) => Value::Library("string", name),
+        None => Value::Unknown,
     }
 }
