@@ -52,21 +52,13 @@ pub struct Order {
 
 fn main() -> Result<(), keyschema::Error> {
     let user = User::keys(10086);
-    show(
-        "User",
-        &[user.profile(), user.cart(), user.unread(), user.feed(0)],
-        "home",
-        &user.home(),
-    );
+    let keys = [user.profile(), user.cart(), user.unread(), user.feed(0)];
+    show("User", &keys, "home", &user.home());
 
     // Text could be empty or hold a brace, so this call returns a `Result`.
     let product = Product::keys("8472")?;
-    show(
-        "Product",
-        &[product.price(), product.stock(), product.promo()],
-        "page",
-        &product.page(),
-    );
+    let keys = [product.price(), product.stock(), product.promo()];
+    show("Product", &keys, "page", &product.page());
 
     // A struct has the same accessors as its handle, with a suffix.
     let order = Order { id: 42 };

@@ -17,7 +17,10 @@ use keyschema::KeySchema;
 )]
 #[scripts(
     /// Whether to serve one more request.
-    admit(limit: u32, window_ms: u64) -> bool { keys = [log, sequence], file = "lua/sliding_window.lua" },
+    admit(limit: u32, window_ms: u64) -> bool {
+        keys = [log, sequence],
+        file = "lua/sliding_window.lua",
+    },
 )]
 struct Limiter {
     #[hash_tag]
@@ -31,11 +34,8 @@ fn main() -> redis::RedisResult<()> {
     let limiter = Limiter::keys(IpAddr::from([192, 0, 2, 1]));
     for request in 0..10 {
         let is_admitted = limiter.admit(3, 500).invoke(&mut connection)?;
-        println!(
-            "after {:>3} ms: {}",
-            request * 100,
-            if is_admitted { "admitted" } else { "refused" }
-        );
+        let verdict = if is_admitted { "admitted" } else { "refused" };
+        println!("after {:>3} ms: {verdict}", request * 100);
         thread::sleep(Duration::from_millis(100));
     }
     Ok(())

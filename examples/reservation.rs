@@ -39,19 +39,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let inventory = Inventory::keys(8472);
     connection.set(inventory.stock(), 5)?;
+
+    // Order 1 comes twice, as it would after a retry.
     for order in [1, 2, 1, 3] {
         let hold = Reservation { sku: 8472, order }.hold_key();
         let is_reserved = inventory.reserve(&hold, 2)?.invoke(&mut connection)?;
-        println!(
-            "order {order}: reserved {is_reserved}, left {:?}",
-            connection.get_int(inventory.stock())?
-        );
+        let left = connection.get_int(inventory.stock())?;
+        println!("order {order}: reserved {is_reserved}, left {left:?}");
     }
 
     let of_another_product = Reservation { sku: 1, order: 4 }.hold_key();
-    println!(
-        "refused before it is sent: {}",
-        inventory.reserve(&of_another_product, 1).unwrap_err()
-    );
+    let error = inventory.reserve(&of_another_product, 1).unwrap_err();
+    println!("refused before it is sent: {error}");
     Ok(())
 }

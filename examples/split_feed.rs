@@ -19,17 +19,22 @@ struct ShardId {
 
 /// After: each shard is an entity. Its own keys can still change together; two shards cannot.
 #[derive(KeySchema)]
-#[keys(posts: list = "feed:{id}:posts", unread: string = "feed:{id}:unread", all = [posts, unread])]
+#[keys(
+    posts: list = "feed:{id}:posts",
+    unread: string = "feed:{id}:unread",
+    all = [posts, unread],
+)]
 struct FeedShard {
     #[hash_tag]
     id: ShardId,
 }
 
 fn main() {
-    let before = by_slot((0..4).map(|shard| User::keys(10086).feed(shard)));
-    let after =
-        by_slot((0..4).flat_map(|shard| FeedShard::keys(ShardId { user: 10086, shard }).all()));
-    for (name, batches) in [("before", before), ("after", after)] {
+    let user = 10086;
+    let before = (0..4).map(|shard| User::keys(user).feed(shard));
+    let after = (0..4).flat_map(|shard| FeedShard::keys(ShardId { user, shard }).all());
+
+    for (name, batches) in [("before", by_slot(before)), ("after", by_slot(after))] {
         println!("{name}");
         for batch in batches {
             println!("  slot {:>5}: {}", batch.slot(), batch.join(" "));

@@ -3,6 +3,7 @@
 //! The tag is the tenant *and* the customer. The tenant alone would put a large tenant's whole
 //! shop in one slot. Set `SHOP_PREFIX` to try another environment.
 
+use std::env;
 use std::sync::OnceLock;
 
 use keyschema::{KeySchema, Prefix, StableId};
@@ -35,19 +36,16 @@ struct Customer {
 
 fn main() -> Result<(), keyschema::Error> {
     // Checked at start-up, so that a bad setting stops the service before it writes a key.
-    let prefix = Prefix::new(
-        std::env::var("SHOP_PREFIX")
-            .as_deref()
-            .unwrap_or("staging:"),
-    )?;
+    let setting = env::var("SHOP_PREFIX");
+    let prefix = Prefix::new(setting.as_deref().unwrap_or("staging:"))?;
     PREFIX.get_or_init(|| prefix);
 
     for (tenant, number) in [("acme", 1), ("acme", 2), ("globex", 1)] {
-        let keys = Customer::keys(CustomerId {
+        let id = CustomerId {
             tenant: tenant.into(),
             number,
-        })?
-        .checkout("SPRING")?;
+        };
+        let keys = Customer::keys(id)?.checkout("SPRING")?;
         println!("slot {:>5}: {}", keys.slot(), keys.join(" "));
     }
 
@@ -56,10 +54,11 @@ fn main() -> Result<(), keyschema::Error> {
         number: 1,
     })?;
     println!("SCAN pattern: {}", customer.coupon_pattern());
-    println!(
-        "read back: {:?}",
-        Customer::parse_key(customer.coupon("SPRING")?)
-    );
-    println!("refused: {}", customer.coupon("{all}").unwrap_err());
+
+    let coupon = customer.coupon("SPRING")?;
+    println!("read back: {:?}", Customer::parse_key(coupon));
+
+    let error = customer.coupon("{all}").unwrap_err();
+    println!("refused: {error}");
     Ok(())
 }

@@ -60,6 +60,16 @@ pub struct Tally {
     pub failed: u64,
 }
 
+impl Tally {
+    fn add(&mut self, other: Self) {
+        self.latencies.extend(other.latencies);
+        self.writes += other.writes;
+        self.torn += other.torn;
+        self.cross_slot += other.cross_slot;
+        self.failed += other.failed;
+    }
+}
+
 /// Runs four readers and four writers until `stop` is set.
 #[tokio::main(flavor = "current_thread")]
 pub async fn run<G, K>(
@@ -71,43 +81,34 @@ where
     G: ToRedisArgs + AsRef<[K]> + Send + Sync,
     K: ToRedisArgs + redis::ToSingleRedisArg,
 {
-    let version = AtomicU64::new(0);
+    let next_version = AtomicU64::new(0);
     let worker = async |index: u64| -> RedisResult<Tally> {
+        let is_reader = index.is_multiple_of(2);
         let mut connection = client.get_async_connection().await?;
-        let (mut rng, mut tally) = (fastrand::Rng::with_seed(index), Tally::default());
+        let mut rng = fastrand::Rng::with_seed(index);
+        let mut tally = Tally::default();
+
         while !stop.load(Relaxed) {
-            // A few products get most of the traffic.
-            let most = rng.u32(1..=PRODUCTS);
-            let keys = keys(rng.u32(..most));
-            let outcome = if index.is_multiple_of(2) {
-                read(&mut connection, &keys, &mut tally).await
+            // Drawing twice gives a few products most of the traffic.
+            let bound = rng.u32(1..=PRODUCTS);
+            let page = keys(rng.u32(..bound));
+
+            let outcome = if is_reader {
+                read(&mut connection, &page, &mut tally).await
             } else {
-                write(
-                    &mut connection,
-                    keys.as_ref(),
-                    version.fetch_add(1, Relaxed),
-                    &mut tally,
-                )
-                .await
+                let version = next_version.fetch_add(1, Relaxed);
+                write(&mut connection, page.as_ref(), version, &mut tally).await
             };
-            tally.failed += u64::from(outcome.is_err());
+            if outcome.is_err() {
+                tally.failed += 1;
+            }
         }
         Ok(tally)
     };
+
     let mut total = Tally::default();
     for tally in join_all((0..8).map(worker)).await {
-        let Tally {
-            latencies,
-            writes,
-            torn,
-            cross_slot,
-            failed,
-        } = tally?;
-        total.latencies.extend(latencies);
-        total.writes += writes;
-        total.torn += torn;
-        total.cross_slot += cross_slot;
-        total.failed += failed;
+        total.add(tally?);
     }
     total.latencies.sort();
     Ok(total)
@@ -121,7 +122,10 @@ async fn read(
     let start = Instant::now();
     let page = connection.mget(keys).await?;
     tally.latencies.push(start.elapsed());
-    tally.torn += u64::from(page.iter().any(|value| *value != page[0]));
+
+    if page.iter().any(|value| *value != page[0]) {
+        tally.torn += 1;
+    }
     Ok(())
 }
 
@@ -133,9 +137,11 @@ async fn write<K: redis::ToSingleRedisArg>(
     tally: &mut Tally,
 ) -> RedisResult<()> {
     let mut transaction = redis::pipe();
+    transaction.atomic();
     for key in keys {
-        transaction.atomic().set_ex(key, version, SECONDS_TO_LIVE);
+        transaction.set_ex(key, version, SECONDS_TO_LIVE);
     }
+
     match transaction.exec_async(connection).await {
         // The usual cure for CROSSSLOT: give up the transaction.
         Err(error) if error.kind() == ErrorKind::Server(ServerErrorKind::CrossSlot) => {

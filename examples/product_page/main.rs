@@ -21,6 +21,7 @@ const RUN_TIME: Duration = Duration::from_secs(5);
 fn main() -> RedisResult<()> {
     let tagged = measure(|client, stop| load::run(client, load::tagged, stop))?;
     let hand_built = measure(|client, stop| load::run(client, load::hand_built, stop))?;
+
     println!("{:<32}{:>12}{:>12}", "", "keyschema", "hand-built");
     for ((name, tagged), (_, hand_built)) in tagged.iter().zip(hand_built) {
         println!("{name:<32}{tagged:>12}{hand_built:>12}");
@@ -34,72 +35,77 @@ fn measure(
 ) -> RedisResult<Vec<(String, u64)>> {
     // A cluster for each run, so that the second does not inherit the first one's scattered slots.
     let url = std::env::args().nth(1);
-    let own = url.is_none().then(Cluster::start);
-    let client = &patient_client(url.or(own.as_ref().map(Cluster::url)))?;
+    let own_cluster = match url {
+        Some(_) => None,
+        None => Some(Cluster::start()),
+    };
+    let client = patient_client(url.or(own_cluster.as_ref().map(Cluster::url)))?;
+    let before = counters(&client)?;
 
-    let (before, stop, mut moved) = (counters(client)?, AtomicBool::new(false), 0);
+    let stop = AtomicBool::new(false);
+    let mut moved = 0;
     let tally = thread::scope(|scope| {
-        let load = scope.spawn(|| load(client, &stop));
-        let (start, mut rng) = (Instant::now(), fastrand::Rng::with_seed(1));
-        while start.elapsed() < RUN_TIME {
-            let Some(cluster) = &own else {
-                thread::sleep(RUN_TIME);
-                break;
-            };
-            // Slots that either kind of key is using.
-            let skus = (0..20).map(|_| rng.u32(..load::PRODUCTS));
-            let slots = skus.flat_map(|sku| {
-                [
-                    load::tagged(sku).slot(),
-                    keyschema::slot(&load::hand_built(sku)[0]),
-                ]
-            });
-            let slots: BTreeSet<u16> = slots.collect();
-            moved += slots.len() as u64;
-            cluster.move_slots(slots, 1);
+        let load = scope.spawn(|| load(&client, &stop));
+        match &own_cluster {
+            Some(cluster) => moved = reshard(cluster),
+            None => thread::sleep(RUN_TIME),
         }
         stop.store(true, Relaxed);
         load.join().expect("the load panicked")
     })?;
 
-    let p95 = tally
-        .latencies
-        .get(tally.latencies.len() * 95 / 100)
-        .copied()
-        .unwrap_or_default();
+    let reads = tally.latencies.len();
+    let p95 = tally.latencies.get(reads * 95 / 100);
+    let p95_micros = p95.map_or(0, Duration::as_micros);
     let mut rows = vec![
         ("slots moved".to_owned(), moved),
-        ("pages read".to_owned(), tally.latencies.len() as u64),
+        ("pages read".to_owned(), reads as u64),
         ("pages written".to_owned(), tally.writes),
         ("torn reads".to_owned(), tally.torn),
         ("MULTI refused as CROSSSLOT".to_owned(), tally.cross_slot),
         ("other failed requests".to_owned(), tally.failed),
-        ("P95 of a read, in µs".to_owned(), p95.as_micros() as u64),
+        ("P95 of a read, in µs".to_owned(), p95_micros as u64),
     ];
-    let since = |(name, count): (String, u64)| {
-        (
-            name.clone(),
-            count.saturating_sub(before.get(&name).copied().unwrap_or(0)),
-        )
-    };
-    rows.extend(counters(client)?.into_iter().map(since));
+    for (name, count) in counters(&client)? {
+        let earlier = before.get(&name).copied().unwrap_or(0);
+        rows.push((name, count.saturating_sub(earlier)));
+    }
     Ok(rows)
+}
+
+/// Moves slots that either kind of key is using, for `RUN_TIME`. Returns how many it moved.
+fn reshard(cluster: &Cluster) -> u64 {
+    let start = Instant::now();
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut moved = 0;
+
+    while start.elapsed() < RUN_TIME {
+        let mut slots = BTreeSet::new();
+        for _ in 0..20 {
+            let sku = rng.u32(..load::PRODUCTS);
+            slots.insert(load::tagged(sku).slot());
+            slots.insert(keyschema::slot(&load::hand_built(sku)[0]));
+        }
+        moved += slots.len() as u64;
+        cluster.move_slots(slots, 1);
+    }
+    moved
 }
 
 /// The servers' own counts of requests and errors.
 fn counters(client: &ClusterClient) -> RedisResult<BTreeMap<String, u64>> {
-    let primaries: BTreeMap<String, InfoDict> =
-        redis::cmd("INFO").query(&mut client.get_connection()?)?;
+    let mut connection = client.get_connection()?;
+    let primaries: BTreeMap<String, InfoDict> = redis::cmd("INFO").query(&mut connection)?;
+
     let mut counters = BTreeMap::new();
     for (number, info) in (1..).zip(primaries.values()) {
-        counters.insert(
-            format!("requests on primary {number}"),
-            info.get("total_commands_processed").unwrap_or(0),
-        );
+        let requests = info.get("total_commands_processed").unwrap_or(0);
+        counters.insert(format!("requests on primary {number}"), requests);
+
         for error in ["CROSSSLOT", "MOVED", "ASK", "TRYAGAIN"] {
             let line: String = info.get(&format!("errorstat_{error}")).unwrap_or_default();
-            *counters.entry(format!("{error} from servers")).or_default() +=
-                line.trim_start_matches("count=").parse().unwrap_or(0);
+            let count: u64 = line.trim_start_matches("count=").parse().unwrap_or(0);
+            *counters.entry(format!("{error} from servers")).or_default() += count;
         }
     }
     Ok(counters)
