@@ -1,4 +1,6 @@
-//! `keyschema audit` beside redis-cli and a shell pipeline. Needs a server, `redis-cli` and GNU time.
+//! `keyschema audit` beside redis-cli and a shell pipeline.
+//!
+//! Needs a server, `redis-cli` and GNU time.
 
 use std::fs;
 use std::io::{BufWriter, Write as _};
@@ -7,20 +9,30 @@ use std::time::Duration;
 
 use keyschema_tests::bench::{self, heading, medians, peak_megabytes, row, scaled, time};
 use keyschema_tests::tool::{File, command};
-use keyschema_tests::{Cluster, fill};
+use keyschema_tests::{Cluster, Server, fill};
 
 fn timed(command: &mut Command) -> Duration {
-    time(|| assert!(command.stdout(Stdio::null()).status().unwrap().code() < Some(2)))
+    command.stdout(Stdio::null());
+    time(|| {
+        let status = command.status().unwrap();
+        // Status 1 only means that the tool has findings.
+        assert!(status.code() < Some(2));
+    })
 }
 
 fn audit(source: &str, value: &str) -> Command {
     command(&["audit", "--schema", "golden/shop.json", source, value])
 }
 
-fn list(count: usize, mut key: impl FnMut(&mut fastrand::Rng) -> String) -> File {
-    let (file, mut rng) = (File::new(""), bench::rng());
+/// A file of `count` keys, one to a line.
+fn key_list(count: usize, mut make_key: impl FnMut(&mut fastrand::Rng) -> String) -> File {
+    let file = File::new("");
+    let mut rng = bench::rng();
+
     let mut writer = BufWriter::new(fs::File::create(&*file).unwrap());
-    (0..count).for_each(|_| writeln!(writer, "{}", key(&mut rng)).unwrap());
+    for _ in 0..count {
+        writeln!(writer, "{}", make_key(&mut rng)).unwrap();
+    }
     writer.flush().unwrap();
     file
 }
@@ -31,22 +43,30 @@ fn mixed(rng: &mut fastrand::Rng) -> String {
     match rng.u8(..20) {
         0 => format!("legacy:{id}:session"),
         1..6 => format!("user:{{{id}}}:feed:{}", rng.u8(..)),
-        6..12 => format!(
-            "user:{{{id}}}:{}",
-            rng.choice(["cart", "profile", "unread"]).unwrap()
-        ),
-        _ => format!(
-            "product:{{sku:{id}}}:{}",
-            rng.choice(["price", "stock"]).unwrap()
-        ),
+        6..12 => {
+            let entry = rng.choice(["cart", "profile", "unread"]).unwrap();
+            format!("user:{{{id}}}:{entry}")
+        }
+        _ => {
+            let entry = rng.choice(["price", "stock"]).unwrap();
+            format!("product:{{sku:{id}}}:{entry}")
+        }
     }
 }
 
-fn main() {
-    heading("`audit`", "alternative");
-    let (cluster, count) = (Cluster::start(), scaled(300_000));
+/// A stray that shares neither its shape nor its tag with another.
+fn unique_stray(rng: &mut fastrand::Rng) -> String {
+    let word: String = (0..12).map(|_| rng.lowercase()).collect();
+    let tag = rng.u64(..);
+    format!("{word}:{{{tag}}}")
+}
+
+fn audit_a_cluster() {
+    let cluster = Cluster::start();
+    let count = scaled(300_000);
     fill::load(&cluster, fill::good_keys(count, &mut bench::rng()));
-    let memkeys = |primary: &keyschema_tests::Server| {
+
+    let memkeys = |primary: &Server| {
         timed(Command::new("redis-cli").args(["-u", &primary.url(), "--memkeys"]))
     };
     let [ours, theirs] = medians(
@@ -54,52 +74,44 @@ fn main() {
         || timed(&mut audit("--url", &cluster.url())),
         || cluster.primaries.iter().map(memkeys).sum(),
     );
-    row(
-        &format!("{count} keys, beside `redis-cli --memkeys` on each primary"),
-        5.0,
-        "s",
-        ours.as_secs_f64(),
-        theirs.as_secs_f64(),
-    );
-    drop(cluster);
 
-    let keys = list(scaled(1_000_000), mixed);
-    let pipeline = format!(
-        "export LC_ALL=C; sed 's/[0-9][0-9]*/N/g' {} | sort | uniq -c",
-        &*keys
-    );
+    let name = format!("{count} keys, beside `redis-cli --memkeys` on each primary");
+    row(&name, 5.0, "s", ours.as_secs_f64(), theirs.as_secs_f64());
+}
+
+fn audit_a_list() {
+    let count = scaled(1_000_000);
+    let keys = key_list(count, mixed);
+    let path: &str = &keys;
+
+    let pipeline = format!("export LC_ALL=C; sed 's/[0-9][0-9]*/N/g' {path} | sort | uniq -c");
     let [ours, theirs] = medians(
         5,
-        || timed(&mut audit("--keys", &keys)),
+        || timed(&mut audit("--keys", path)),
         || timed(Command::new("sh").args(["-c", &pipeline])),
     );
-    row(
-        &format!(
-            "a list of {} keys, beside `sed`, `sort`, `uniq -c`",
-            scaled(1_000_000)
-        ),
-        3.0,
-        "s",
-        ours.as_secs_f64(),
-        theirs.as_secs_f64(),
-    );
 
-    let own_shape = |rng: &mut fastrand::Rng| {
-        format!(
-            "{}:{{{}}}",
-            (0..12).map(|_| rng.lowercase()).collect::<String>(),
-            rng.u64(..)
-        )
+    let name = format!("a list of {count} keys, beside `sed`, `sort`, `uniq -c`");
+    row(&name, 3.0, "s", ours.as_secs_f64(), theirs.as_secs_f64());
+}
+
+fn peak_memory(name: &str, make_key: fn(&mut fastrand::Rng) -> String) {
+    let megabytes = |count| {
+        let keys = key_list(count, make_key);
+        peak_megabytes(audit("--keys", &keys).arg("--show-values"))
     };
+
+    let small = megabytes(1_000_000);
+    let large = megabytes(10_000_000);
+    println!("| {name} | {small} MB | {large} MB |");
+}
+
+fn main() {
+    heading("`audit`", "alternative");
+    audit_a_cluster();
+    audit_a_list();
+
     println!("\n| peak memory | 1 million keys | 10 million keys |\n|---|---|---|");
-    for (name, key) in [
-        ("every tag different", mixed as fn(&mut _) -> _),
-        ("every stray's shape and tag different", own_shape),
-    ] {
-        let [small, large] = [1_000_000, 10_000_000].map(|count| {
-            let keys = list(count, key);
-            peak_megabytes(audit("--keys", &keys).arg("--show-values"))
-        });
-        println!("| {name} | {small} MB | {large} MB |");
-    }
+    peak_memory("every tag different", mixed);
+    peak_memory("every stray's shape and tag different", unique_stray);
 }

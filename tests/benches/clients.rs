@@ -28,11 +28,17 @@ fn encode(command: &Cmd) {
 }
 
 #[derive(keyschema::KeySchema)]
-#[keys(meta: hash = "order:{id}:meta", counter: string = "order:{id}:counter")]
-#[scripts(bump(by: i64) -> (Option<String>, i64) {
-    keys = [meta, counter],
-    lua = "return { redis.call('HGET', KEYS[1], 'status'), redis.call('INCRBY', KEYS[2], ARGV[1]) }",
-})]
+#[keys(
+    meta: hash = "order:{id}:meta",
+    counter: string = "order:{id}:counter",
+)]
+#[scripts(
+    bump(by: i64) -> (Option<String>, i64) {
+        keys = [meta, counter],
+        lua = "return { redis.call('HGET', KEYS[1], 'status'), \
+            redis.call('INCRBY', KEYS[2], ARGV[1]) }",
+    },
+)]
 struct Order {
     #[hash_tag]
     id: u64,
@@ -70,26 +76,24 @@ fn scripts(
     ours: &mut dyn ConnectionLike,
     theirs: &mut dyn ConnectionLike,
 ) {
+    let derived = |id: &u64| {
+        Order::keys(id).bump(1).invoke(ours).unwrap();
+    };
+
     let script = redis::Script::new(Order::keys(1).bump(1).source());
     let by_hand = |id: &u64| {
         let mut call = script.key(format!("order:{{{id}}}:meta"));
-        let _: (Option<String>, i64) = call
-            .key(format!("order:{{{id}}}:counter"))
-            .arg(1)
-            .invoke(theirs)
-            .unwrap();
+        call.key(format!("order:{{{id}}}:counter")).arg(1);
+        let _: (Option<String>, i64) = call.invoke(theirs).unwrap();
     };
-    compare(
-        name,
-        1.0,
-        ids,
-        |id| drop(Order::keys(id).bump(1).invoke(ours).unwrap()),
-        by_hand,
-    );
+
+    compare(name, 1.0, ids, derived, by_hand);
 }
 
 fn main() {
-    let (ids, skus) = (inputs(bench::integer), inputs(bench::text));
+    let ids = inputs(bench::integer);
+    let skus = inputs(bench::text);
+
     heading("a three-key MGET", "`format!` keys");
     compare(
         "built and encoded, integer",
@@ -107,7 +111,8 @@ fn main() {
     );
 
     let cluster = Cluster::start();
-    let (mut ours, mut theirs) = (cluster.connect(), cluster.connect());
+    let mut ours = cluster.connect();
+    let mut theirs = cluster.connect();
     let few = &ids[..bench::scaled(3_000)];
     compare(
         "end to end",

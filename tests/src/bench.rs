@@ -1,14 +1,16 @@
 //! Times our code beside an alternative, in turns, so that both meet the same machine.
 
 use std::env;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 /// A setting of the benchmarks, from the environment.
 fn setting(name: &str, default: u64) -> u64 {
-    env::var(name).map_or(default, |text| {
-        text.parse()
-            .unwrap_or_else(|_| panic!("{name} must be a number"))
-    })
+    let Ok(text) = env::var(name) else {
+        return default;
+    };
+    text.parse()
+        .unwrap_or_else(|_| panic!("{name} must be a number"))
 }
 
 /// A generator seeded from `BENCH_SEED`.
@@ -61,8 +63,15 @@ pub fn compare<T>(
         || time(|| inputs.iter().for_each(&mut ours)),
         || time(|| inputs.iter().for_each(&mut theirs)),
     );
-    let each = |total: Duration| total.as_secs_f64() * 1e9 / inputs.len() as f64;
-    row(name, goal, "ns", each(ours), each(theirs))
+
+    let nanos_per_input = |total: Duration| total.as_secs_f64() * 1e9 / inputs.len() as f64;
+    row(
+        name,
+        goal,
+        "ns",
+        nanos_per_input(ours),
+        nanos_per_input(theirs),
+    )
 }
 
 /// Runs both in turns, and returns the median of the times that each reports.
@@ -71,20 +80,27 @@ pub fn medians(
     mut ours: impl FnMut() -> Duration,
     mut theirs: impl FnMut() -> Duration,
 ) -> [Duration; 2] {
-    let (ours, theirs): (Vec<_>, Vec<_>) = (0..passes).map(|_| (ours(), theirs())).unzip();
-    [ours, theirs].map(|mut times| {
-        times.sort();
-        times[passes / 2]
-    })
+    let mut our_times = Vec::with_capacity(passes);
+    let mut their_times = Vec::with_capacity(passes);
+    for _ in 0..passes {
+        our_times.push(ours());
+        their_times.push(theirs());
+    }
+    [median(our_times), median(their_times)]
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
 }
 
 /// Prints a row, and returns the ratio.
 pub fn row(name: &str, goal: f64, unit: &str, ours: f64, theirs: f64) -> f64 {
     let ratio = theirs / ours;
     let digits = if unit == "s" { 2 } else { 1 };
+    let verdict = verdict(ratio, goal);
     println!(
-        "| {name} | {ours:.digits$} {unit} | {theirs:.digits$} {unit} | {ratio:.2}x | {} |",
-        verdict(ratio, goal)
+        "| {name} | {ours:.digits$} {unit} | {theirs:.digits$} {unit} | {ratio:.2}x | {verdict} |"
     );
     ratio
 }
@@ -107,14 +123,16 @@ pub fn time(work: impl FnOnce()) -> Duration {
 }
 
 /// The most memory that a program had, by GNU time.
-pub fn peak_megabytes(command: &std::process::Command) -> u64 {
-    let mut time = std::process::Command::new("time");
-    let run = crate::tool::finish(
-        time.args(["--format", "%M"])
-            .arg(command.get_program())
-            .args(command.get_args()),
-        b"",
-    );
+pub fn peak_megabytes(command: &Command) -> u64 {
+    let mut time = Command::new("time");
+    time.args(["--format", "%M"])
+        .arg(command.get_program())
+        .args(command.get_args());
+
+    let run = crate::tool::finish(&mut time, b"");
+    // Status 1 only means that the tool has findings.
     assert!(run.status < 2, "{run:?}");
-    run.err.lines().last().unwrap().parse::<u64>().unwrap() / 1_000
+
+    let kilobytes: u64 = run.err.lines().last().unwrap().parse().unwrap();
+    kilobytes / 1_000
 }

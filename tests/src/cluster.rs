@@ -1,13 +1,19 @@
 //! A real cluster of three primaries, with the means to reshard it and fail it over.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use keyschema::SLOT_COUNT;
+use redis::Connection;
 use redis::cluster::{ClusterClient, ClusterConnection};
 
 use crate::Server;
+
+// Positions in a line of `CLUSTER NODES`.
+const ID_FIELD: usize = 0;
+const EPOCH_FIELD: usize = 6;
+const FIRST_SLOT_FIELD: usize = 8;
 
 /// A running cluster. Dropping it stops every node.
 pub struct Cluster {
@@ -30,70 +36,78 @@ impl Cluster {
 
     /// `settings` are each node's extra arguments.
     pub fn with(replicas: bool, settings: &[&str]) -> Self {
-        // An idle replica must hear from its primary soon, or it is not listed and cannot take over.
-        let settings = [
-            &[
-                "--repl-ping-replica-period",
-                "1",
-                "--cluster-allow-replica-migration",
-                "no",
-            ],
-            settings,
-        ]
-        .concat();
-        let nodes = |count| {
+        let mut arguments = Vec::new();
+        // An idle replica is not listed, and cannot take over, until it hears from its primary.
+        arguments.extend(["--repl-ping-replica-period", "1"]);
+        arguments.extend(["--cluster-allow-replica-migration", "no"]);
+        arguments.extend(settings);
+
+        let start_nodes = |count| {
             (0..count)
-                .map(|_| Server::cluster_node(&settings))
+                .map(|_| Server::cluster_node(&arguments))
                 .collect()
         };
         let cluster = Self {
-            primaries: nodes(3),
-            replicas: nodes(if replicas { 3 } else { 0 }),
+            primaries: start_nodes(3),
+            replicas: start_nodes(if replicas { 3 } else { 0 }),
         };
-        for (index, primary) in cluster.primaries.iter().enumerate() {
-            let [first, end] = [index, index + 1].map(|third| third * usize::from(SLOT_COUNT) / 3);
-            primary.run::<()>(&format!("CLUSTER ADDSLOTSRANGE {first} {}", end - 1));
-        }
-        for (index, node) in cluster.nodes().enumerate() {
-            node.run::<()>(&format!("CLUSTER SET-CONFIG-EPOCH {}", index + 1));
-        }
-        for (index, node) in cluster.nodes().enumerate() {
-            cluster
-                .nodes()
-                .take(index)
-                .for_each(|other| node.meet(other));
-        }
-        let ids: Vec<String> = cluster.nodes().map(Server::id).collect();
-        wait_for("the nodes to meet", || {
-            cluster
-                .views()
-                .all(|view| ids.iter().all(|id| view.contains(id)))
-        });
-        for (replica, id) in cluster.replicas.iter().zip(&ids) {
-            replica.run::<()>(&format!("CLUSTER REPLICATE {id}"));
-        }
-        wait_for("the replicas to sync", || {
-            cluster
-                .replicas
-                .iter()
-                .all(|replica| replica.info("replication", "master_link_status") == "up")
-                && cluster
-                    .views()
-                    .all(|view| view.matches("slave").count() == cluster.replicas.len())
-        });
+
+        cluster.assign_slots();
+        cluster.introduce_nodes();
+        cluster.attach_replicas();
         cluster.wait_until_ok();
         cluster
     }
 
+    fn assign_slots(&self) {
+        let first_slot = |index: usize| index * usize::from(SLOT_COUNT) / 3;
+        for (index, primary) in self.primaries.iter().enumerate() {
+            let first = first_slot(index);
+            let last = first_slot(index + 1) - 1;
+            primary.run::<()>(&format!("CLUSTER ADDSLOTSRANGE {first} {last}"));
+        }
+    }
+
+    fn introduce_nodes(&self) {
+        // A node accepts an epoch only while it knows no other node.
+        for (index, node) in self.nodes().enumerate() {
+            node.run::<()>(&format!("CLUSTER SET-CONFIG-EPOCH {}", index + 1));
+        }
+
+        for (index, node) in self.nodes().enumerate() {
+            for other in self.nodes().take(index) {
+                node.meet(other);
+            }
+        }
+
+        let ids: Vec<String> = self.nodes().map(Server::id).collect();
+        let lists_every_node = |view: String| ids.iter().all(|id| view.contains(id));
+        wait_for("the nodes to meet", || self.views().all(lists_every_node));
+    }
+
+    fn attach_replicas(&self) {
+        for (replica, primary) in self.replicas.iter().zip(&self.primaries) {
+            replica.run::<()>(&format!("CLUSTER REPLICATE {}", primary.id()));
+        }
+
+        let is_linked =
+            |replica: &Server| replica.info("replication", "master_link_status") == "up";
+        let lists_every_replica =
+            |view: String| view.matches("slave").count() == self.replicas.len();
+        wait_for("the replicas to sync", || {
+            self.replicas.iter().all(is_linked) && self.views().all(lists_every_replica)
+        });
+    }
+
     /// Adds a node that owns no slots.
     pub fn meet(&self, newcomer: &Server) {
-        self.nodes().for_each(|node| newcomer.meet(node));
+        for node in self.nodes() {
+            newcomer.meet(node);
+        }
+
         let id = newcomer.id();
         wait_for("the newcomer", || {
-            self.views().all(|view| view.contains(&id))
-                && newcomer
-                    .run::<String>("CLUSTER INFO")
-                    .contains("cluster_state:ok")
+            self.views().all(|view| view.contains(&id)) && is_cluster_ok(newcomer)
         });
     }
 
@@ -102,36 +116,20 @@ impl Cluster {
         self.primaries.iter().chain(&self.replicas)
     }
 
+    /// Each node's reply to `CLUSTER NODES`.
     fn views(&self) -> impl Iterator<Item = String> {
         self.nodes().map(|node| node.run("CLUSTER NODES"))
     }
 
     fn wait_until_ok(&self) {
-        wait_for("the cluster to be up", || {
-            self.nodes().all(|node| {
-                node.run::<String>("CLUSTER INFO")
-                    .contains("cluster_state:ok")
-            })
-        });
+        wait_for("the cluster to be up", || self.nodes().all(is_cluster_ok));
     }
 
     /// Waits until every node has the same view of each primary's epoch and slots.
     fn wait_until_agreed(&self) {
-        let claims = |view: String| {
-            let primaries = view
-                .lines()
-                .map(|line| line.split(' ').collect::<Vec<_>>())
-                .filter(|fields| fields.len() > 8);
-            primaries
-                .map(|fields| {
-                    [&fields[..1], &fields[6..7], &fields[8..]]
-                        .concat()
-                        .join(" ")
-                })
-                .collect::<BTreeSet<_>>()
-        };
         wait_for("the nodes to agree", || {
-            self.views().map(claims).collect::<BTreeSet<_>>().len() == 1
+            let distinct: BTreeSet<_> = self.views().map(|view| slot_claims(&view)).collect();
+            distinct.len() == 1
         });
     }
 
@@ -160,15 +158,17 @@ impl Cluster {
         let mut owners = vec![usize::MAX; SLOT_COUNT.into()];
         for (index, primary) in self.primaries.iter().enumerate() {
             let view: String = primary.run("CLUSTER NODES");
-            let own = view
-                .lines()
-                .find(|line| line.contains("myself"))
-                .unwrap()
-                .split(' ')
-                .skip(8);
-            for range in own.filter(|range| !range.starts_with('[')) {
+            let own_line = view.lines().find(|line| line.contains("myself")).unwrap();
+
+            for range in own_line.split(' ').skip(FIRST_SLOT_FIELD) {
+                // Brackets mark a slot that is being moved.
+                if range.starts_with('[') {
+                    continue;
+                }
                 let (first, last) = range.split_once('-').unwrap_or((range, range));
-                owners[first.parse::<usize>().unwrap()..=last.parse().unwrap()].fill(index);
+                let first: usize = first.parse().unwrap();
+                let last: usize = last.parse().unwrap();
+                owners[first..=last].fill(index);
             }
         }
         owners
@@ -177,10 +177,12 @@ impl Cluster {
     /// Moves each slot to the primary after its owner. Keys go `at_once` at a time, so that clients
     /// meet slots that are half moved.
     pub fn move_slots(&self, slots: impl IntoIterator<Item = u16>, at_once: usize) {
-        let (owners, mut by_owner) = (self.owners(), [const { BTreeSet::new() }; 3]);
+        let owners = self.owners();
+        let mut by_owner = [const { BTreeSet::new() }; 3];
         for slot in slots {
             by_owner[owners[usize::from(slot)]].insert(slot);
         }
+
         // A target that has not heard of its source's latest epoch can lose a slot it has just
         // been given, so the direction changes only once all agree.
         for (from, slots) in by_owner.into_iter().enumerate() {
@@ -192,64 +194,43 @@ impl Cluster {
     fn move_from(&self, from: usize, slots: BTreeSet<u16>, at_once: usize) {
         let ids: Vec<String> = self.primaries.iter().map(Server::id).collect();
         let mut connections: Vec<_> = self.primaries.iter().map(Server::connect).collect();
-        let (to, other) = ((from + 1) % 3, (from + 2) % 3);
+        let to = (from + 1) % 3;
+        let bystander = (from + 2) % 3;
+
         for slot in slots {
-            let set_slot = |state: &str, node: usize| {
+            let set_slot = |connection: &mut Connection, state: &str, node: usize| {
                 redis::cmd("CLUSTER")
                     .arg(("SETSLOT", slot, state, &ids[node]))
-                    .take()
-            };
-            set_slot("IMPORTING", from)
-                .exec(&mut connections[to])
-                .unwrap();
-            set_slot("MIGRATING", to)
-                .exec(&mut connections[from])
-                .unwrap();
-            loop {
-                let list = redis::cmd("CLUSTER")
-                    .arg(("GETKEYSINSLOT", slot, at_once))
-                    .take();
-                let keys: Vec<Vec<u8>> = list.query(&mut connections[from]).unwrap();
-                if keys.is_empty() {
-                    break;
-                }
-                let target = (
-                    "127.0.0.1",
-                    self.primaries[to].port(),
-                    "",
-                    0,
-                    10_000,
-                    "KEYS",
-                );
-                redis::cmd("MIGRATE")
-                    .arg(target)
-                    .arg(keys)
-                    .exec(&mut connections[from])
+                    .exec(connection)
                     .unwrap();
-                thread::sleep(Duration::from_millis(2));
-            }
-            for node in [to, from, other] {
-                set_slot("NODE", to).exec(&mut connections[node]).unwrap();
+            };
+
+            set_slot(&mut connections[to], "IMPORTING", from);
+            set_slot(&mut connections[from], "MIGRATING", to);
+            migrate_keys(&mut connections[from], &self.primaries[to], slot, at_once);
+            for node in [to, from, bystander] {
+                set_slot(&mut connections[node], "NODE", to);
             }
         }
     }
 
-    /// Kills a primary and has its replica take over, which then stands in its place in `primaries`.
+    /// Kills a primary and has its replica take over. The replica takes its place in `primaries`.
     ///
     /// Later entries of `replicas` move up.
     pub fn fail_over(&mut self, primary: usize) {
         let port = self.primaries[primary].port().to_string();
         let follows = |replica: &Server| replica.info("replication", "master_port") == port;
         let replica = self.replicas.iter().position(follows).unwrap();
+
+        // Dropping the old primary kills it.
         self.primaries[primary] = self.replicas.remove(replica);
         let promoted = &self.primaries[primary];
         promoted.run::<()>("CLUSTER FAILOVER TAKEOVER");
+
         let id = promoted.id();
+        let shows_takeover = |line: &str| line.starts_with(&id) && line.contains("master");
         wait_for("the takeover", || {
-            self.views().all(|view| {
-                view.lines()
-                    .any(|line| line.starts_with(&id) && line.contains("master"))
-            })
+            self.views().all(|view| view.lines().any(shows_takeover))
         });
         self.wait_until_ok();
     }
@@ -264,20 +245,66 @@ impl Cluster {
         self.total("errorstats", &format!("errorstat_{error}"), "count")
     }
 
+    /// Sums one field of an INFO line, such as `cmdstat_get:calls=2,usec=9`, over the primaries.
     fn total(&self, section: &str, name: &str, field: &str) -> u64 {
-        let of = |primary: &Server| {
+        let label = format!("{field}=");
+        let mut total = 0;
+        for primary in &self.primaries {
             let line = primary.info(section, name);
-            let fields: HashMap<_, _> = line
-                .split(',')
-                .filter_map(|pair| pair.split_once('='))
-                .collect();
-            fields.get(field).map_or(0, |count| count.parse().unwrap())
-        };
-        self.primaries.iter().map(of).sum()
+            if let Some(count) = line.split(',').find_map(|pair| pair.strip_prefix(&label)) {
+                total += count.parse::<u64>().unwrap();
+            }
+        }
+        total
     }
 }
 
-/// By default redis-rs waits over a second to retry, which a half-moved slot asks for all the time.
+fn is_cluster_ok(node: &Server) -> bool {
+    let info: String = node.run("CLUSTER INFO");
+    info.contains("cluster_state:ok")
+}
+
+/// The id, epoch and slots of each node that owns slots in a reply to `CLUSTER NODES`.
+fn slot_claims(view: &str) -> BTreeSet<String> {
+    let mut claims = BTreeSet::new();
+    for line in view.lines() {
+        let fields: Vec<&str> = line.split(' ').collect();
+        if fields.len() > FIRST_SLOT_FIELD {
+            let id = fields[ID_FIELD];
+            let epoch = fields[EPOCH_FIELD];
+            let slots = fields[FIRST_SLOT_FIELD..].join(" ");
+            claims.insert(format!("{id} {epoch} {slots}"));
+        }
+    }
+    claims
+}
+
+/// Sends every key of `slot` to `target`, `at_once` at a time.
+fn migrate_keys(source: &mut Connection, target: &Server, slot: u16, at_once: usize) {
+    const DATABASE: u8 = 0;
+    const TIMEOUT_MS: u32 = 10_000;
+
+    loop {
+        let keys: Vec<Vec<u8>> = redis::cmd("CLUSTER")
+            .arg(("GETKEYSINSLOT", slot, at_once))
+            .query(source)
+            .unwrap();
+        if keys.is_empty() {
+            return;
+        }
+
+        redis::cmd("MIGRATE")
+            .arg(("127.0.0.1", target.port(), "", DATABASE, TIMEOUT_MS))
+            .arg(("KEYS", keys))
+            .exec(source)
+            .unwrap();
+        thread::sleep(Duration::from_millis(2));
+    }
+}
+
+/// A client that retries promptly and often.
+///
+/// By default redis-rs waits over a second to retry, and a half-moved slot causes many retries.
 pub fn patient_client(urls: impl IntoIterator<Item = String>) -> redis::RedisResult<ClusterClient> {
     let tcp = redis::io::tcp::TcpSettings::default().set_nodelay(true);
     ClusterClient::builder(urls)

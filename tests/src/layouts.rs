@@ -72,7 +72,11 @@ pub struct AsynqServerId {
 
 /// A running asynq process.
 #[derive(KeySchema)]
-#[keys(info: string = "asynq:servers:{id}", workers: hash = "asynq:workers:{id}", all = [info, workers])]
+#[keys(
+    info: string = "asynq:servers:{id}",
+    workers: hash = "asynq:workers:{id}",
+    all = [info, workers],
+)]
 pub struct AsynqServer {
     #[hash_tag]
     pub id: AsynqServerId,
@@ -81,7 +85,11 @@ pub struct AsynqServer {
 /// What all of asynq shares.
 #[derive(KeySchema)]
 #[keyschema(untagged)]
-#[keys(queues: set = "asynq:queues", servers: zset = "asynq:servers", cancel: channel = "asynq:cancel")]
+#[keys(
+    queues: set = "asynq:queues",
+    servers: zset = "asynq:servers",
+    cancel: channel = "asynq:cancel",
+)]
 pub struct AsynqGlobal;
 
 #[derive(KeyPart, Clone, Copy, Debug, PartialEq)]

@@ -42,30 +42,17 @@ impl Server {
     fn spawn(settings: &[&str]) -> Self {
         let directory = TempDir::new().unwrap();
         let [port, bus_port] = free_ports();
+
         let watchdog = Command::new("sh")
             .args(["-c", WATCHDOG, "sh", &program()])
-            .args([
-                "--bind",
-                "127.0.0.1",
-                "--save",
-                "",
-                "--logfile",
-                "log",
-                "--pidfile",
-                "pid",
-            ])
-            .args([
-                "--port",
-                &port.to_string(),
-                "--cluster-port",
-                &bus_port.to_string(),
-            ])
-            .args([
-                "--enable-debug-command",
-                "local",
-                "--repl-diskless-sync-delay",
-                "0",
-            ])
+            .args(["--bind", "127.0.0.1"])
+            .args(["--save", ""])
+            .args(["--logfile", "log"])
+            .args(["--pidfile", "pid"])
+            .args(["--port", &port.to_string()])
+            .args(["--cluster-port", &bus_port.to_string()])
+            .args(["--enable-debug-command", "local"])
+            .args(["--repl-diskless-sync-delay", "0"])
             .args(settings)
             .current_dir(&directory)
             .stdin(Stdio::piped())
@@ -73,6 +60,7 @@ impl Server {
             .stderr(fs::File::create(directory.path().join("stderr")).unwrap())
             .spawn()
             .unwrap();
+
         Self {
             watchdog,
             port,
@@ -85,11 +73,14 @@ impl Server {
     fn wait_until_ready(&self) -> Result<(), String> {
         let deadline = Instant::now() + Duration::from_secs(20);
         let read = |name| fs::read_to_string(self.directory.path().join(name)).unwrap_or_default();
+
         loop {
-            let (log, stderr) = (read("log"), read("stderr"));
+            let log = read("log");
             if log.contains("Ready to accept connections") {
                 return Ok(());
             }
+
+            let stderr = read("stderr");
             let has_failed = log.contains("already in use") || stderr.contains("FATAL");
             if has_failed || Instant::now() > deadline {
                 return Err(log + &stderr);
@@ -115,11 +106,10 @@ impl Server {
         self.run("CLUSTER MYID")
     }
 
-    /// One field of INFO, or nothing.
+    /// One field of INFO. It is empty if the server does not report it.
     pub fn info(&self, section: &str, field: &str) -> String {
-        self.run::<redis::InfoDict>(&format!("INFO {section}"))
-            .get(field)
-            .unwrap_or_default()
+        let info: redis::InfoDict = self.run(&format!("INFO {section}"));
+        info.get(field).unwrap_or_default()
     }
 
     /// Its `redis://` address.
@@ -129,18 +119,15 @@ impl Server {
 
     /// A connection to this server alone.
     pub fn connect(&self) -> Connection {
-        redis::Client::open(self.url())
-            .unwrap()
-            .get_connection()
-            .unwrap()
+        let client = redis::Client::open(self.url()).unwrap();
+        client.get_connection().unwrap()
     }
 
     /// Runs a command whose arguments are separated by spaces.
     #[track_caller]
     pub fn run<T: FromRedisValue>(&self, command: &str) -> T {
-        let reply = redis::Cmd::new()
-            .arg(command.split(' ').collect::<Vec<_>>())
-            .query(&mut self.connect());
+        let words: Vec<&str> = command.split(' ').collect();
+        let reply = redis::Cmd::new().arg(words).query(&mut self.connect());
         reply.unwrap_or_else(|error| panic!("{command}: {error}"))
     }
 
@@ -163,23 +150,22 @@ pub fn free_port() -> u16 {
 }
 
 fn free_ports() -> [u16; 2] {
+    // Both are open at once, so that the ports differ.
     let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
     listeners.map(|listener| listener.local_addr().unwrap().port())
 }
 
 /// `KEYSCHEMA_SERVER`, or else the first server on `PATH`.
 fn program() -> String {
-    let is_installed = |name: &&str| {
-        env::split_paths(&env::var_os("PATH").unwrap_or_default())
-            .any(|path| path.join(name).is_file())
-    };
-    env::var("KEYSCHEMA_SERVER")
-        .ok()
-        .or_else(|| {
-            ["redis-server", "valkey-server"]
-                .into_iter()
-                .find(is_installed)
-                .map(String::from)
-        })
-        .expect("no redis-server or valkey-server on PATH; `tests/run` installs one")
+    if let Ok(program) = env::var("KEYSCHEMA_SERVER") {
+        return program;
+    }
+
+    let path = env::var_os("PATH").unwrap_or_default();
+    for name in ["redis-server", "valkey-server"] {
+        if env::split_paths(&path).any(|directory| directory.join(name).is_file()) {
+            return name.to_owned();
+        }
+    }
+    panic!("no redis-server or valkey-server on PATH; `tests/run` installs one");
 }
