@@ -7,6 +7,8 @@ use std::cell::Cell;
 use std::hint::black_box;
 
 use keyschema_tests::layouts::{Asynq, Bull, Product, RedissonLock, User};
+use uuid::Uuid;
+use uuid::fmt::Hyphenated;
 
 struct Counting;
 
@@ -38,43 +40,29 @@ fn allocations<T>(build: impl FnOnce() -> T) -> usize {
 #[test]
 fn keys_up_to_80_bytes_allocate_nothing() {
     let text = "x".repeat(100);
-    assert_eq!(
-        allocations(|| (
-            User::keys(u64::MAX).feed(u32::MAX),
-            User::keys(1).home().clone()
-        )),
-        0
-    );
+
+    assert_eq!(allocations(|| User::keys(u64::MAX).feed(u32::MAX)), 0);
+    assert_eq!(allocations(|| User::keys(1).home().clone()), 0);
+
     for len in 1..=80 - "product:{sku:}:price".len() {
-        assert_eq!(
-            allocations(|| Product::keys(&text[..len]).unwrap().page()),
-            0,
-            "{len}"
-        );
+        let page = || Product::keys(&text[..len]).unwrap().page();
+        assert_eq!(allocations(page), 0, "{len}");
     }
+
     for len in 1..=80 - "bull:{q}:".len() {
-        assert_eq!(
-            allocations(|| Bull::keys("q").unwrap().job(&text[..len]).unwrap()),
-            0,
-            "{len}"
-        );
+        let job = || Bull::keys("q").unwrap().job(&text[..len]).unwrap();
+        assert_eq!(allocations(job), 0, "{len}");
     }
-    for len in 1..=80 - "asynq:{q}:g::".len() - 36 {
-        assert_eq!(
-            allocations(|| Asynq::keys("q")
-                .unwrap()
-                .aggregation(&text[..len], uuid::Uuid::max())
-                .unwrap()),
-            0,
-            "{len}"
-        );
+
+    for len in 1..=80 - "asynq:{q}:g::".len() - Hyphenated::LENGTH {
+        let aggregation = || {
+            let queue = Asynq::keys("q").unwrap();
+            queue.aggregation(&text[..len], Uuid::max()).unwrap()
+        };
+        assert_eq!(allocations(aggregation), 0, "{len}");
     }
-    assert_eq!(
-        allocations(|| RedissonLock::keys().lock(&text[..80]).unwrap()),
-        0
-    );
-    assert_ne!(
-        allocations(|| RedissonLock::keys().lock(&text[..81]).unwrap()),
-        0
-    );
+
+    let lock = |len: usize| RedissonLock::keys().lock(&text[..len]).unwrap();
+    assert_eq!(allocations(|| lock(80)), 0);
+    assert_ne!(allocations(|| lock(81)), 0);
 }

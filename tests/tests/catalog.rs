@@ -26,6 +26,7 @@ struct LedgerId {
     book: Escaped,
 }
 
+// The docs and templates here are full of characters that the Markdown page must escape.
 /// # Not a heading, with <script>alert(1)</script>, a | bar, `ticks`, *stars* and [a link](x).
 ///
 /// 1. Not a list &amp; no entity.
@@ -40,10 +41,20 @@ struct LedgerId {
 )]
 #[scripts(
     /// Closes the books.
-    close(note: &str, others: &[Key]) { keys = [total, ..others], lua = "return redis.call('DEL', unpack(KEYS))" },
-    dynamic(command: &str) { keys = [total], args = [command, prefix(lines)], lua = "return redis.call(ARGV[1])" },
+    close(note: &str, others: &[Key]) {
+        keys = [total, ..others],
+        lua = "return redis.call('DEL', unpack(KEYS))",
+    },
+    dynamic(command: &str) {
+        keys = [total],
+        args = [command, prefix(lines)],
+        lua = "return redis.call(ARGV[1])",
+    },
     #[unchecked = "it reads <another> service's key"]
-    foreign() { keys = [total], lua = "return redis.call('GET', 'x')" },
+    foreign() {
+        keys = [total],
+        lua = "return redis.call('GET', 'x')",
+    },
 )]
 struct Ledger {
     #[hash_tag]
@@ -52,7 +63,10 @@ struct Ledger {
 
 #[derive(KeySchema)]
 #[keyschema(constant_tag = "two small keys | that change together", prefix = unset)]
-#[keys(version: string = "{flags}:version", room(room: &str, who: &str) = "{flags}:<room>:<who>")]
+#[keys(
+    version: string = "{flags}:version",
+    room(room: &str, who: &str) = "{flags}:<room>:<who>",
+)]
 struct Flags;
 
 fn shop() -> Catalog {
@@ -81,112 +95,97 @@ fn a_builder_in_python_passes_the_vectors() {
         RedissonLock,
         RedissonWaiters
     ];
+    let python = env::var("KEYSCHEMA_PYTHON").unwrap_or("python3".to_owned());
+
     for (catalog, refusal) in [
         (shop(), "brace"),
         (awkward(), "ambiguous"),
         (real, "collision"),
     ] {
-        assert!(
-            catalog
-                .to_json()
-                .contains(&format!(r#""refused": "{refusal}""#))
-        );
-        let python = env::var("KEYSCHEMA_PYTHON").unwrap_or("python3".to_owned());
-        let run = tool::finish(
-            Command::new(python).args(["../examples/builder.py", &File::new(catalog.to_json())]),
-            b"",
-        );
-        assert!(
-            run.status == 0 && run.out.ends_with("vectors hold\n"),
-            "{run:?}"
-        );
+        let contract = catalog.to_json();
+        assert!(contract.contains(&format!(r#""refused": "{refusal}""#)));
+
+        let file = File::new(contract);
+        let mut builder = Command::new(&python);
+        builder.args(["../examples/builder.py", &file]);
+        let run = tool::finish(&mut builder, b"");
+
+        assert_eq!(run.status, 0, "{run:?}");
+        assert!(run.out.ends_with("vectors hold\n"), "{run:?}");
     }
 }
 
 #[test]
 fn vectors_agree_with_the_accessors() {
     let contract: serde_json::Value = serde_json::from_str(&catalog![Bull].to_json()).unwrap();
-    let job = contract["schemas"][0]["keys"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|key| key["name"] == "job")
-        .unwrap();
+    let entries = contract["schemas"][0]["keys"].as_array().unwrap();
+    let job = entries.iter().find(|entry| entry["name"] == "job").unwrap();
     let vectors = job["vectors"].as_array().unwrap();
+    assert!(vectors.len() > 8);
+
     for vector in vectors {
         let value = |name: &str| vector["values"][name].as_str().unwrap();
         match Bull::keys(value("queue")).and_then(|keys| keys.job(value("job"))) {
-            Ok(key) => assert_eq!(
-                (key.as_str(), key.slot().into()),
-                (vector["key"].as_str().unwrap(), vector["slot"].clone())
-            ),
+            Ok(key) => {
+                assert_eq!(key.as_str(), vector["key"]);
+                assert_eq!(key.slot(), vector["slot"]);
+            }
             Err(error) => {
-                assert_eq!(
-                    format!("{:?}", error.kind()).to_lowercase(),
-                    vector["refused"]
-                )
+                let kind = format!("{:?}", error.kind()).to_lowercase();
+                assert_eq!(kind, vector["refused"]);
             }
         }
     }
-    assert!(vectors.len() > 8);
 }
 
 #[test]
 fn a_stale_file_fails_with_a_diff_and_a_crlf_one_passes() {
     let directory = tempfile::tempdir().unwrap();
     let stem = directory.path().join("keys.v2");
+    let markdown_path = directory.path().join("keys.v2.md");
+    let json_path = directory.path().join("keys.v2.json");
     let failure = || {
-        *catch_unwind(|| shop().assert_current(&stem))
-            .unwrap_err()
-            .downcast::<String>()
-            .unwrap()
+        let panic = catch_unwind(|| shop().assert_current(&stem)).unwrap_err();
+        *panic.downcast::<String>().unwrap()
     };
+
+    // Neither file exists yet.
     assert!(failure().contains("KEYSCHEMA_UPDATE=1"));
 
-    let saved = |text: String| format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    fs::write(
-        directory.path().join("keys.v2.md"),
-        saved(shop().to_markdown()),
-    )
-    .unwrap();
-    fs::write(
-        directory.path().join("keys.v2.json"),
-        saved(shop().to_json()),
-    )
-    .unwrap();
+    let saved_on_windows = |text: String| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    fs::write(&markdown_path, saved_on_windows(shop().to_markdown())).unwrap();
+    fs::write(&json_path, saved_on_windows(shop().to_json())).unwrap();
     shop().assert_current(&stem);
 
-    fs::write(
-        directory.path().join("keys.v2.md"),
-        shop().to_markdown().replace("A shopper", "A buyer"),
-    )
-    .unwrap();
+    let stale = shop().to_markdown().replace("A shopper", "A buyer");
+    fs::write(&markdown_path, stale).unwrap();
     assert!(failure().contains("-A buyer.\n+A shopper.\n"));
 }
 
 #[test]
 fn real_layouts_do_not_collide_but_a_bare_name_does() {
-    assert_eq!(
-        catalog![
-            User,
-            Product,
-            Asynq,
-            AsynqServer,
-            AsynqGlobal,
-            Bull,
-            SpringLimiter,
-            RedissonWaiters,
-            User
-        ]
-        .check(),
-        Ok(())
-    );
+    // `User` is here twice, since a struct must not collide with itself.
+    let real = catalog![
+        User,
+        Product,
+        Asynq,
+        AsynqServer,
+        AsynqGlobal,
+        Bull,
+        SpringLimiter,
+        RedissonWaiters,
+        User
+    ];
+    assert_eq!(real.check(), Ok(()));
+
     let error = catalog![AsynqGlobal, RedissonLock].check().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Collision);
-    assert!(error.to_string().contains(
+
+    let message = error.to_string();
+    assert!(message.contains(
         "`AsynqGlobal::queues` and `RedissonLock::lock` can both give the key `asynq:queues`"
     ));
-    assert!(!error.to_string().contains("cancel"), "a channel is no key");
+    assert!(!message.contains("cancel"), "a channel is no key");
 }
 
 macro_rules! schema {
@@ -207,6 +206,7 @@ fn the_check_knows_types_labels_and_prefixes() {
         static PREFIX: LazyLock<Prefix> = LazyLock::new(|| Prefix::new("eu:").unwrap());
         &PREFIX
     }
+
     schema!(ByUuid: uuid::Uuid, "user:{id}:cart");
     schema!(ByText: String, "user:{id}:cart");
     schema!(Labelled: u64, "user:{u:<id>}:cart");
@@ -214,26 +214,22 @@ fn the_check_knows_types_labels_and_prefixes() {
     schema!(Spelled: u64, "eu:user:{id}:cart");
 
     assert_eq!(catalog![User, ByUuid, Labelled, Prefixed].check(), Ok(()));
-    assert!(
-        catalog![ByText, Labelled]
-            .check()
-            .unwrap_err()
-            .to_string()
-            .contains("`user:{u:1}:cart`")
-    );
-    assert!(
-        catalog![Prefixed, Spelled]
-            .check()
-            .unwrap_err()
-            .to_string()
-            .contains("`eu:user:{42}:cart`")
-    );
+
+    let error = catalog![ByText, Labelled].check().unwrap_err();
+    assert!(error.to_string().contains("`user:{u:1}:cart`"));
+
+    let error = catalog![Prefixed, Spelled].check().unwrap_err();
+    assert!(error.to_string().contains("`eu:user:{42}:cart`"));
 }
 
 #[test]
 fn an_earlier_name_may_not_be_another_structs_key() {
     #[derive(KeySchema)]
-    #[keys(#[was = "cart:<id>"] #[was = "basket:{id}"] cart = "user:{id}:cart")]
+    #[keys(
+        #[was = "cart:<id>"]
+        #[was = "basket:{id}"]
+        cart = "user:{id}:cart",
+    )]
     struct User {
         #[hash_tag]
         id: u64,
@@ -252,6 +248,7 @@ fn an_earlier_name_may_not_be_another_structs_key() {
     struct Settings;
 
     catalog![User, Settings].check().unwrap();
+
     for catalog in [catalog![User, Guest], catalog![Guest, User]] {
         let error = catalog.check().unwrap_err().to_string();
         let pair =

@@ -8,7 +8,9 @@ use keyschema_tests::layouts::{Outcome, ParsedUserKey, Product, User};
 
 #[test]
 fn the_struct_and_the_handle_agree() {
-    let (user, handle) = (User { id: 10086 }, User::keys(10086));
+    let user = User { id: 10086 };
+    let handle = User::keys(10086);
+
     assert_eq!(user.cart_key(), "user:{10086}:cart");
     assert_eq!(user.feed_key(2), "user:{10086}:feed:2");
     assert_eq!(
@@ -19,20 +21,17 @@ fn the_struct_and_the_handle_agree() {
         user.front_keys(3)[..],
         ["user:{10086}:profile", "user:{10086}:feed:3"]
     );
-    assert_eq!(
-        (handle.cart().ttl(), handle.profile().ttl()),
-        (Some(Duration::from_secs(30 * 86_400)), None)
-    );
+
+    assert_eq!(handle.cart().ttl(), Some(Duration::from_secs(30 * 86_400)));
+    assert_eq!(handle.profile().ttl(), None);
     assert_eq!(handle.feed(1).template(), "user:{id}:feed:<page>");
     assert_eq!(format!("{handle:?}"), r#"UserKeys("{10086}")"#);
-    assert_eq!(
-        format!("{:?}", User::parse_key(b"user:{1}:feed:2").unwrap()),
-        "Feed { id: 1, page: 2 }"
-    );
-    assert_ne!(
-        User::parse_key("user:{1}:cart"),
-        Some(ParsedUserKey::Cart { id: 2 })
-    );
+
+    let parsed = User::parse_key(b"user:{1}:feed:2").unwrap();
+    assert_eq!(format!("{parsed:?}"), "Feed { id: 1, page: 2 }");
+
+    let parsed = User::parse_key("user:{1}:cart");
+    assert_ne!(parsed, Some(ParsedUserKey::Cart { id: 2 }));
 }
 
 #[test]
@@ -42,10 +41,10 @@ fn a_refused_tag_names_the_key_that_was_asked_for() {
         error.to_string(),
         "cannot build `product:{sku:<sku>}:price`: the value of `sku` is empty"
     );
-    assert_eq!(
-        Product::keys("").unwrap_err().template(),
-        Some("{sku:<sku>}")
-    );
+
+    let error = Product::keys("").unwrap_err();
+    assert_eq!(error.template(), Some("{sku:<sku>}"));
+
     assert!(Product { sku: "{".into() }.page_keys().is_err());
 }
 
@@ -79,11 +78,14 @@ fn other_fields_become_leading_parameters() -> Result<(), Error> {
         id: -5,
         depot: 3,
     };
+
     assert_eq!(item.stock_key()?, "eu/<3>/{-5}");
     assert_eq!(Item::keys(-5).stock("eu", 3)?, item.stock_key()?);
     assert_eq!(item.one_keys()?.len(), 1);
+
+    let five = Item::keys(-5).five("eu", 3, 4, "hi")?;
     assert_eq!(
-        Item::keys(-5).five("eu", 3, 4, "hi")?[..],
+        five[..],
         [
             "{-5}.-5.4",
             "eu/<3>/{-5}",
@@ -92,10 +94,10 @@ fn other_fields_become_leading_parameters() -> Result<(), Error> {
             "{-5}.-5.9"
         ]
     );
-    assert_eq!(
-        item.five_keys(4, "").unwrap_err().placeholder(),
-        Some("title")
-    );
+
+    let error = item.five_keys(4, "").unwrap_err();
+    assert_eq!(error.placeholder(), Some("title"));
+
     let constants: SameSlot = item.constants_keys();
     assert_eq!(
         constants[..],
@@ -117,11 +119,10 @@ fn a_repeat_of_the_tag_must_be_equal() {
 #[test]
 fn earlier_names_may_break_the_rules_of_the_tag() -> Result<(), Error> {
     let old = Item::keys(7).count_was("eu", Outcome::Failed)?;
+
     assert_eq!(old[..], ["{all}:eu:7:failed", "c:{7}:{failed}:7"]);
-    assert_eq!(
-        (old[0].slot(), old[0].template()),
-        (slot("all"), "{all}:<region>:<id>:<outcome>")
-    );
+    assert_eq!(old[0].slot(), slot("all"));
+    assert_eq!(old[0].template(), "{all}:<region>:<id>:<outcome>");
     assert_eq!(old.current(), "{7}:count:failed");
     Ok(())
 }
@@ -133,12 +134,20 @@ fn staging() -> &'static Prefix {
 
 #[derive(KeySchema)]
 #[keyschema(constant_tag = "two small keys that change together", prefix = staging)]
-#[keys(version = "{flags}:version", flag(name: &str) = "{flags}:<name>", both(name: &str) = [version, flag(name)])]
+#[keys(
+    version = "{flags}:version",
+    flag(name: &str) = "{flags}:<name>",
+    both(name: &str) = [version, flag(name)],
+)]
 struct Flags;
 
 #[derive(KeySchema)]
 #[keyschema(untagged, prefix = staging)]
-#[keys(#[was = "hits"] total = "total", page(path: &str) = "t<path>")]
+#[keys(
+    #[was = "hits"]
+    total = "total",
+    page(path: &str) = "t<path>",
+)]
 struct Hits;
 
 #[test]
@@ -150,6 +159,7 @@ fn a_prefix_is_in_keys_patterns_and_reading() -> Result<(), Error> {
     assert_eq!(Flags.version_key().slot(), slot("flags"));
     assert!(Flags::keys().flag("version").is_err());
     assert_eq!(Flags::keys().flag_pattern(), r"st\[1\]:{flags}:*");
+
     assert_eq!(
         Flags::parse_key("st[1]:{flags}:version"),
         Some(ParsedFlagsKey::Version)
@@ -158,10 +168,8 @@ fn a_prefix_is_in_keys_patterns_and_reading() -> Result<(), Error> {
     assert_eq!(Flags::parse_key("st[1]:{flagsx}:version"), None);
 
     let total: Key = Hits.total_key();
-    assert_eq!(
-        (total.as_str(), total.slot()),
-        ("st[1]:total", slot("st[1]:total"))
-    );
+    assert_eq!(total.as_str(), "st[1]:total");
+    assert_eq!(total.slot(), slot("st[1]:total"));
     assert!(Hits::keys().page("otal").is_err());
     assert_eq!(Hits::keys().total_was()[..], ["st[1]:hits"]);
     Ok(())
@@ -191,7 +199,11 @@ fn beside_clap() {
 }
 
 #[derive(KeySchema)]
-#[keys(meta = "q:{id}:meta", #[was = "q:{id}:<job>"] job(job: &str) = "q:{id}:job:<job>")]
+#[keys(
+    meta = "q:{id}:meta",
+    #[was = "q:{id}:<job>"]
+    job(job: &str) = "q:{id}:job:<job>",
+)]
 struct Renamed {
     #[hash_tag]
     id: u8,

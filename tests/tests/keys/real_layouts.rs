@@ -11,6 +11,9 @@ const UUID: Uuid = uuid::uuid!("67e55044-10b1-426f-9247-bb680e5fe0c8");
 fn asynq() -> Result<(), Error> {
     let queue = Asynq::keys("default")?;
     let md5 = 0xd41d_8cd9_8f00_b204_e980_0998_ecf8_427e_u128.to_be_bytes();
+    let date = NaiveDate::from_ymd_opt(2027, 1, 31).unwrap();
+    let unique = queue.unique("email:deliver", md5)?;
+
     let keys = [
         (queue.pending(), "pending"),
         (queue.active(), "active"),
@@ -20,12 +23,9 @@ fn asynq() -> Result<(), Error> {
         (queue.paused(), "paused"),
         (queue.task("a1")?, "t:a1"),
         (queue.processed(), "processed"),
+        (queue.processed_on(date), "processed:2027-01-31"),
         (
-            queue.processed_on(NaiveDate::from_ymd_opt(2027, 1, 31).unwrap()),
-            "processed:2027-01-31",
-        ),
-        (
-            queue.unique("email:deliver", md5)?,
+            unique.clone(),
             "unique:email:deliver:d41d8cd98f00b204e9800998ecf8427e",
         ),
         (queue.group("a:b")?, "g:a:b"),
@@ -34,29 +34,30 @@ fn asynq() -> Result<(), Error> {
             "g:a:b:67e55044-10b1-426f-9247-bb680e5fe0c8",
         ),
     ];
-    for (key, rest) in &keys {
-        assert_eq!(*key, format!("asynq:{{default}}:{rest}"));
+    for (key, rest) in keys {
+        assert_eq!(key, format!("asynq:{{default}}:{rest}"));
     }
+
     assert_eq!(
-        Asynq::parse_key(&keys[9].0),
+        Asynq::parse_key(&unique),
         Some(ParsedAsynqKey::Unique {
             queue: "default".into(),
             kind: "email:deliver".into(),
             md5
         })
     );
-    assert_eq!(
-        queue.group(format!("a:{UUID}")).unwrap_err().kind(),
-        ErrorKind::Collision
-    );
+
+    // A group of this name would have the key of an aggregation.
+    let error = queue.group(format!("a:{UUID}")).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Collision);
 
     let id = AsynqServerId {
         host: "fe80::1".into(),
         pid: 812,
         server: UUID,
     };
-    let [info, workers] =
-        ["servers", "workers"].map(|name| format!("asynq:{name}:{{fe80::1:812:{UUID}}}"));
+    let info = format!("asynq:servers:{{fe80::1:812:{UUID}}}");
+    let workers = format!("asynq:workers:{{fe80::1:812:{UUID}}}");
     assert_eq!(AsynqServer::keys(&id)?.all()[..], [info, workers.clone()]);
     assert_eq!(
         AsynqServer::parse_key(workers),
@@ -64,10 +65,9 @@ fn asynq() -> Result<(), Error> {
     );
 
     let global = AsynqGlobal::keys();
-    assert_eq!(
-        [global.queues(), global.servers(), global.cancel()],
-        ["asynq:queues", "asynq:servers", "asynq:cancel"]
-    );
+    assert_eq!(global.queues(), "asynq:queues");
+    assert_eq!(global.servers(), "asynq:servers");
+    assert_eq!(global.cancel(), "asynq:cancel");
     Ok(())
 }
 
@@ -94,10 +94,10 @@ fn bullmq() -> Result<(), Error> {
     for (key, rest) in keys {
         assert_eq!(key, format!("bull:{{mail}}:{rest}"));
     }
-    assert_eq!(
-        queue.job_failed("metrics").unwrap_err().kind(),
-        ErrorKind::Collision
-    );
+
+    // A job of this name would have the key of the metrics of failed jobs.
+    let error = queue.job_failed("metrics").unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Collision);
     Ok(())
 }
 
@@ -108,6 +108,7 @@ fn spring_cloud_gateway() -> Result<(), Error> {
         client: [10, 0, 0, 255].into(),
     };
     let keys = SpringLimiter::keys(&id)?.bucket();
+
     assert_eq!(
         keys[..],
         [
@@ -124,10 +125,10 @@ fn spring_cloud_gateway() -> Result<(), Error> {
 
 #[test]
 fn redisson() -> Result<(), Error> {
-    let keys = SameSlot::new([
-        RedissonLock::keys().lock("job:7")?,
-        RedissonWaiters::keys("job:7")?.queue(),
-    ])?;
+    let lock = RedissonLock::keys().lock("job:7")?;
+    let waiters = RedissonWaiters::keys("job:7")?.queue();
+    let keys = SameSlot::new([lock, waiters])?;
+
     assert_eq!(keys[..], ["job:7", "redisson_lock_queue:{job:7}"]);
     assert_eq!(keys[0].slot(), keys[1].slot());
     Ok(())

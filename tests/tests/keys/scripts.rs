@@ -23,12 +23,28 @@ use keyschema_tests::layouts::{Outcome, User};
         keys = [task(id), count(outcome)],
         lua = "return ARGV[99]",
     },
-    echo(outcome: Outcome) { keys = [count(outcome)], args = [outcome], lua = "return ARGV[1]" },
-    length() -> usize { keys = [pending], file = "lua/windows.lua" },
-    remove(first: &Key, more: &[Key]) -> usize { keys = [first, ..more], lua = "return redis.call('DEL', KEYS[9])" },
-    only_passed(all: &[Key]) { keys = [..all], lua = "return #KEYS" },
+    echo(outcome: Outcome) {
+        keys = [count(outcome)],
+        args = [outcome],
+        lua = "return ARGV[1]",
+    },
+    length() -> usize {
+        keys = [pending],
+        file = "lua/windows.lua",
+    },
+    remove(first: &Key, more: &[Key]) -> usize {
+        keys = [first, ..more],
+        lua = "return redis.call('DEL', KEYS[9])",
+    },
+    only_passed(all: &[Key]) {
+        keys = [..all],
+        lua = "return #KEYS",
+    },
     #[unchecked = "it reads a key of another service"]
-    foreign() { keys = [pending], lua = "return redis.call('GET', KEYS[1] .. ARGV[7])" },
+    foreign() {
+        keys = [pending],
+        lua = "return redis.call('GET', KEYS[1] .. ARGV[7])",
+    },
 )]
 struct Queue {
     #[hash_tag]
@@ -38,11 +54,11 @@ struct Queue {
 
 #[test]
 fn keys_and_arguments() -> Result<(), Error> {
-    let call = Queue {
+    let with_owner = Queue {
         queue: "q".into(),
         owner: 7,
-    }
-    .dequeue_script(1.5)?;
+    };
+    let call = with_owner.dequeue_script(1.5)?;
     assert_eq!(call.keys()[..], ["asynq:{q}:pending", "asynq:{q}:active"]);
     assert_eq!(call.args(), [&b"1.5"[..], b"asynq:{q}:t:", b"q", b"7"]);
 
@@ -61,11 +77,10 @@ fn keys_and_arguments() -> Result<(), Error> {
     );
     assert_eq!(call.args(), [&b"{ok}"[..], b"\xff", b"1", b"a", b""]);
     assert!(!format!("{call:?}").contains("secret"));
-    assert!(
-        queue
-            .finish("", Outcome::Failed, "", b"", true, &[])
-            .is_err()
-    );
+
+    let without_id = queue.finish("", Outcome::Failed, "", b"", true, &[]);
+    assert!(without_id.is_err());
+
     assert_eq!(queue.echo(Outcome::Completed).args(), [b"completed"]);
     assert_eq!(queue.foreign().args().len(), 0);
     Ok(())
@@ -83,27 +98,21 @@ fn a_file_saved_on_windows_is_the_same_script() -> Result<(), Error> {
 #[test]
 fn passed_keys_must_have_the_handles_tag() -> Result<(), Error> {
     let queue = Queue::keys("7")?;
-    assert_eq!(
-        queue
-            .remove(&User::keys(7).cart(), &User::keys(7).home())?
-            .keys()
-            .len(),
-        4
-    );
-    assert_eq!(
-        queue
-            .remove(&queue.pending(), &User::keys(8).home())
-            .unwrap_err()
-            .kind(),
-        ErrorKind::CrossSlot
-    );
-    assert_eq!(
-        queue.remove(&User::keys(8).cart(), &[]).unwrap_err().kind(),
-        ErrorKind::CrossSlot
-    );
-    assert_eq!(
-        queue.only_passed(&[]).unwrap_err().kind(),
-        ErrorKind::NoKeys
-    );
+    let same_tag = User::keys(7);
+    let other_tag = User::keys(8);
+
+    let call = queue.remove(&same_tag.cart(), &same_tag.home())?;
+    assert_eq!(call.keys().len(), 4);
+
+    let error = queue
+        .remove(&queue.pending(), &other_tag.home())
+        .unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::CrossSlot);
+
+    let error = queue.remove(&other_tag.cart(), &[]).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::CrossSlot);
+
+    let error = queue.only_passed(&[]).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::NoKeys);
     Ok(())
 }

@@ -8,16 +8,16 @@ use std::str::FromStr;
 use chrono::NaiveDate;
 use fastrand::Rng;
 use keyschema::{Escaped, KeySchema};
+use keyschema_tests::layouts::{Asynq, ParsedAsynqKey};
 use uuid::Uuid;
 
 /// `text` with up to two bytes replaced, removed or put in.
 fn mutate(rng: &mut Rng, text: &str) -> String {
     let mut text = text.to_owned();
     for _ in 0..rng.u8(..3) {
-        let (at, new) = (
-            rng.usize(..=text.len()),
-            char::from(rng.choice(*b"00012359afAF::.-+%").unwrap()),
-        );
+        let at = rng.usize(..=text.len());
+        let new = char::from(rng.choice(*b"00012359afAF::.-+%").unwrap());
+
         if at < text.len() && rng.bool() {
             text.remove(at);
         }
@@ -33,7 +33,10 @@ fn is_canonical<T: FromStr + Display>(text: &str) -> bool {
         .is_ok_and(|value| value.to_string() == text)
 }
 
-/// `other` is refused exactly where the matcher gives the key to `value`.
+/// Declares a test of one type, given a function that makes random values of it.
+///
+/// The entry `other` can spell any key, and is refused exactly where the matcher gives that key to
+/// `value`. So for `u8` it refuses `=7` and accepts `=07`, which shows what the matcher takes.
 macro_rules! spelling {
     ($test:ident: $type:ty, $make:expr) => {
         spelling!($test: $type, $make, is_canonical::<$type>);
@@ -43,22 +46,29 @@ macro_rules! spelling {
         fn $test() {
             #[derive(KeySchema)]
             #[keyschema(untagged)]
-            #[keys(value(value: $type) = "=<value>", other(text: &str) = "<text>")]
+            #[keys(
+                value(value: $type) = "=<value>",
+                other(text: &str) = "<text>",
+            )]
             struct Probe;
 
-            let (mut rng, make): (_, fn(&mut Rng) -> $type) = (Rng::with_seed(1), $make);
+            let make: fn(&mut Rng) -> $type = $make;
+            let mut rng = Rng::with_seed(1);
             for _ in 0..20_000 {
                 let value = make(&mut rng);
                 let key = Probe::keys().value(&value).text();
                 assert_eq!(key, format!("={value}"));
+                assert_eq!(Probe::parse_key(&key), Some(ParsedProbeKey::Value { value }));
+
                 let text = mutate(&mut rng, &key[1..]);
-                assert_eq!(Probe::parse_key(key), Some(ParsedProbeKey::Value { value }));
-                assert_eq!(Probe::keys().other(format!("={text}")).is_err(), $is_canonical(&text), "{text}");
+                let is_refused = Probe::keys().other(format!("={text}")).is_err();
+                assert_eq!(is_refused, $is_canonical(&text), "{text}");
             }
         }
     };
 }
 
+/// Lets one macro serve accessors that can fail and those that cannot.
 trait Text {
     fn text(self) -> String;
 }
@@ -88,78 +98,127 @@ fn ipv6(rng: &mut Rng) -> Ipv6Addr {
 fn every_placing_of_the_ipv6_gap() {
     #[derive(KeySchema)]
     #[keyschema(untagged)]
-    #[keys(value(value: Ipv6Addr) = "=<value>", other(text: &str) = "<text>")]
+    #[keys(
+        value(value: Ipv6Addr) = "=<value>",
+        other(text: &str) = "<text>",
+    )]
     struct Probe;
 
-    for bits in 0..3_u32.pow(8) {
+    // Each digit of `number`, in base 3, picks one group.
+    for number in 0..3_usize.pow(8) {
         let groups: Vec<_> = (0..8)
-            .map(|place| ["0", "1", "ffff"][(bits / 3_u32.pow(place) % 3) as usize])
+            .map(|place| ["0", "1", "ffff"][number / 3_usize.pow(place) % 3])
             .collect();
-        let gaps = (0..8).flat_map(|start| (start..=8).map(move |end| (start, end)));
-        let gaps =
-            gaps.filter(|&(start, end)| groups[start..end].iter().all(|group| *group == "0"));
-        for text in gaps
-            .map(|(start, end)| {
-                format!("{}::{}", groups[..start].join(":"), groups[end..].join(":"))
-            })
-            .chain([groups.join(":")])
-        {
-            assert_eq!(
-                Probe::keys().other(format!("={text}")).is_err(),
-                is_canonical::<Ipv6Addr>(&text),
-                "{text}"
-            );
+
+        for text in ipv6_spellings(&groups) {
+            let is_refused = Probe::keys().other(format!("={text}")).is_err();
+            assert_eq!(is_refused, is_canonical::<Ipv6Addr>(&text), "{text}");
         }
     }
+}
+
+/// The address with `::` for each run of zero groups, empty runs too, and then with no `::`.
+fn ipv6_spellings(groups: &[&str]) -> Vec<String> {
+    let mut spellings = Vec::new();
+    for start in 0..8 {
+        for end in start..=8 {
+            if groups[start..end].iter().all(|group| *group == "0") {
+                let before = groups[..start].join(":");
+                let after = groups[end..].join(":");
+                spellings.push(format!("{before}::{after}"));
+            }
+        }
+    }
+    spellings.push(groups.join(":"));
+    spellings
+}
+
+/// A number next to a power of ten, where the count of digits changes, or else the largest.
+fn near_a_power_of_ten(rng: &mut Rng) -> u64 {
+    let power = 10_u64.pow(rng.u32(..20));
+    let near = power + rng.u64(..3) - 1;
+    if rng.u8(..20) == 0 { u64::MAX } else { near }
+}
+
+fn ip(rng: &mut Rng) -> IpAddr {
+    if rng.bool() {
+        ipv6(rng).into()
+    } else {
+        Ipv4Addr::from(rng.u32(..)).into()
+    }
+}
+
+/// Favours centuries and the end of February, where the rules of leap years apply.
+fn date(rng: &mut Rng) -> NaiveDate {
+    let years = [
+        rng.i32(0..10_000),
+        100 * rng.i32(-30..30),
+        rng.i32(-9_999..10_000),
+    ];
+    let year = years[rng.usize(..3)];
+    let day = if rng.bool() {
+        rng.u32(1..=365)
+    } else {
+        rng.u32(58..=61)
+    };
+    NaiveDate::from_yo_opt(year, day).unwrap()
+}
+
+/// The matcher takes any six-digit year, where chrono stops at 262142.
+fn is_canonical_date(text: &str) -> bool {
+    let after_sign = text.get(1..).unwrap_or_default();
+    let year = after_sign.split('-').next().unwrap_or_default();
+
+    match year.parse::<u32>() {
+        Ok(far @ 262_143..=999_999) if year.len() == 6 => {
+            // The calendar repeats every 400 years.
+            let near = 200_000 + far % 400;
+            is_canonical::<NaiveDate>(&text.replacen(year, &near.to_string(), 1))
+        }
+        _ => is_canonical::<NaiveDate>(text),
+    }
+}
+
+/// One to three characters, of every length in UTF-8.
+fn escaped(rng: &mut Rng) -> Escaped {
+    let mut text = String::new();
+    for _ in 0..rng.u8(1..4) {
+        let highest = ['\x7f', '\u{7ff}', '\u{ffff}', char::MAX][rng.usize(..4)];
+        text.push(rng.char(..=highest));
+    }
+    Escaped::new(text)
 }
 
 spelling!(u8s: u8, |rng| rng.u8(..));
 spelling!(i16s: i16, |rng| rng.i16(..) >> rng.u8(..16));
 spelling!(u32s: u32, |rng| u32::MAX - rng.u32(..1000));
 spelling!(u64s: u64, |rng| rng.u64(..) >> rng.u8(..64));
-spelling!(u64s_near_powers: u64, |rng| (10_u64.pow(rng.u32(..20)) + rng.u64(..3) - 1) | if rng.u8(..20) == 0 { u64::MAX } else { 0 });
+spelling!(u64s_near_powers: u64, near_a_power_of_ten);
 spelling!(i64s: i64, |rng| (i64::MIN + rng.i64(0..1000)) >> rng.u8(..64));
 spelling!(i128s: i128, |rng| rng.i128(..) >> rng.u8(..128));
 spelling!(usizes: usize, |rng| rng.usize(..));
 spelling!(non_zero_i8s: NonZeroI8, |rng| NonZeroI8::new(rng.i8(..)).unwrap_or(NonZeroI8::MIN));
-spelling!(non_zero_u16s: NonZeroU16, |rng| NonZeroU16::MIN.saturating_add(rng.u16(..) >> rng.u8(..16)));
+spelling!(non_zero_u16s: NonZeroU16, |rng| {
+    NonZeroU16::MIN.saturating_add(rng.u16(..) >> rng.u8(..16))
+});
 spelling!(uuids: Uuid, |rng| Uuid::from_u128(rng.u128(..)));
 spelling!(ipv4s: Ipv4Addr, |rng| [(); 4].map(|()| rng.u8(..) >> rng.u8(..8)).into());
 spelling!(ipv6s: Ipv6Addr, ipv6);
-spelling!(ips: IpAddr, |rng| if rng.bool() { ipv6(rng).into() } else { Ipv4Addr::from(rng.u32(..)).into() });
-spelling!(dates: NaiveDate, |rng| {
-    let year = [rng.i32(0..10_000), 100 * rng.i32(-30..30), rng.i32(-9_999..10_000)][rng.usize(..3)];
-    let day = if rng.bool() { rng.u32(1..=365) } else { rng.u32(58..=61) };
-    NaiveDate::from_yo_opt(year, day).unwrap()
-}, |text: &str| {
-    // The matcher takes any six-digit year, where chrono stops at 262142.
-    let year = text.get(1..).and_then(|rest| rest.split('-').next()).unwrap_or_default();
-    match year.parse::<u32>() {
-        Ok(far @ 262_143..=999_999) if year.len() == 6 => is_canonical::<NaiveDate>(&text.replacen(year, &(200_000 + far % 400).to_string(), 1)),
-        _ => is_canonical::<NaiveDate>(text),
-    }
-});
-spelling!(
-    escaped_texts: Escaped,
-    |rng| Escaped::new((0..rng.u8(1..4)).map(|_| { let most = ['\x7f', '\u{7ff}', '\u{ffff}', char::MAX][rng.usize(..4)]; rng.char(..=most) }).collect::<String>()),
-    super::brute_force::is_escaped
-);
+spelling!(ips: IpAddr, ip);
+spelling!(dates: NaiveDate, date, is_canonical_date);
+spelling!(escaped_texts: Escaped, escaped, super::brute_force::is_escaped);
 
 #[test]
 fn the_farthest_dates_read_back() {
-    let keys = keyschema_tests::layouts::Asynq::keys("q").unwrap();
-    for date in [
-        NaiveDate::MIN,
-        NaiveDate::MAX,
-        NaiveDate::from_yo_opt(10_000, 60).unwrap(),
-    ] {
-        let parsed = keyschema_tests::layouts::Asynq::parse_key(keys.processed_on(date));
-        assert_eq!(
-            parsed,
-            Some(keyschema_tests::layouts::ParsedAsynqKey::ProcessedOn {
-                queue: "q".into(),
-                date
-            })
-        );
+    let keys = Asynq::keys("q").unwrap();
+    let far_leap_day = NaiveDate::from_yo_opt(10_000, 60).unwrap();
+
+    for date in [NaiveDate::MIN, NaiveDate::MAX, far_leap_day] {
+        let parsed = Asynq::parse_key(keys.processed_on(date));
+        let expected = ParsedAsynqKey::ProcessedOn {
+            queue: "q".into(),
+            date,
+        };
+        assert_eq!(parsed, Some(expected));
     }
 }

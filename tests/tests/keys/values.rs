@@ -65,6 +65,7 @@ fn all() -> AllKeys {
 
 #[test]
 fn an_alias_or_a_newtype_behaves_as_what_it_wraps() -> Result<(), Error> {
+    // The type shows that none of these accessors returns a `Result`.
     let plain: [Key; 4] = [
         all().count(7),
         all().kind(Kind::HTTPProxy),
@@ -80,14 +81,15 @@ fn an_alias_or_a_newtype_behaves_as_what_it_wraps() -> Result<(), Error> {
             "{1}:digest:0001abf09a"
         ]
     );
+
     assert_eq!(all().name("a")?, all().name(String::from("a"))?);
     assert_eq!(all().cow("a")?, "{1}:cow:a");
     assert_eq!(all().borrowed(String::from("a"))?, "{1}:borrowed:a");
     assert_eq!(all().sku(Sku("a".into()))?, "{1}:sku:a");
-    assert_eq!(
-        all().region(Region("{")).unwrap_err().kind(),
-        ErrorKind::Brace
-    );
+
+    let error = all().region(Region("{")).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Brace);
+
     assert_eq!(
         all().wide(i128::MIN, u128::MAX),
         format!("{{1}}:wide:{}:{}", i128::MIN, u128::MAX)
@@ -102,44 +104,47 @@ fn values_read_back_owned() {
         shard: NonZeroU32::MIN,
     };
     assert_eq!(all().shard(&shard), "{1}:shard:v1/::1");
-    assert!(
-        matches!(All::parse_key("{1}:shard:v1/::1"), Some(ParsedAllKey::Shard { id: Id(1, _), shard: read }) if read == shard)
-    );
+
+    assert!(matches!(
+        All::parse_key("{1}:shard:v1/::1"),
+        Some(ParsedAllKey::Shard { id: Id(1, _), shard: read }) if read == shard
+    ));
     assert!(All::parse_key("{1}:shard:v0/::1").is_none());
-    assert!(
-        matches!(All::parse_key("{1}:sku:a"), Some(ParsedAllKey::Sku { sku, .. }) if sku == Sku("a".into()))
-    );
-    assert!(matches!(
-        All::parse_key("{1}:kind:v2"),
-        Some(ParsedAllKey::Kind {
-            kind: Kind::Second,
-            ..
-        })
-    ));
-    assert!(matches!(
-        All::parse_key("{1}:digest:0001abf09a"),
-        Some(ParsedAllKey::Digest {
-            digest: [0, 1, 0xab, 0xf0, 0x9a],
-            ..
-        })
-    ));
+
+    let Some(ParsedAllKey::Sku { sku, .. }) = All::parse_key("{1}:sku:a") else {
+        panic!("not read as `sku`");
+    };
+    assert_eq!(sku, Sku("a".into()));
+
+    let Some(ParsedAllKey::Kind { kind, .. }) = All::parse_key("{1}:kind:v2") else {
+        panic!("not read as `kind`");
+    };
+    assert_eq!(kind, Kind::Second);
+
+    let Some(ParsedAllKey::Digest { digest, .. }) = All::parse_key("{1}:digest:0001abf09a") else {
+        panic!("not read as `digest`");
+    };
+    assert_eq!(digest, [0, 1, 0xab, 0xf0, 0x9a]);
+
     // A type that borrows cannot be made from a key, so its text stands in.
-    assert!(
-        matches!(All::parse_key("{1}:region:eu"), Some(ParsedAllKey::Region { region, .. }) if region == "eu")
-    );
+    let Some(ParsedAllKey::Region { region, .. }) = All::parse_key("{1}:region:eu") else {
+        panic!("not read as `region`");
+    };
+    assert_eq!(region, "eu");
 }
 
 #[test]
 fn escaped_takes_any_text_but_the_empty_one() -> Result<(), Error> {
     let key = all().query(Escaped::new("f(){x} é%"))?;
     assert_eq!(key, "{1}:query:f%28%29%7Bx%7D%20%C3%A9%25");
-    assert!(
-        matches!(All::parse_key(key), Some(ParsedAllKey::Query { text, .. }) if text.unescaped() == "f(){x} é%")
-    );
-    assert_eq!(
-        all().query(Escaped::new("")).unwrap_err().kind(),
-        ErrorKind::Empty
-    );
+
+    let Some(ParsedAllKey::Query { text, .. }) = All::parse_key(key) else {
+        panic!("not read as `query`");
+    };
+    assert_eq!(text.unescaped(), "f(){x} é%");
+
+    let error = all().query(Escaped::new("")).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Empty);
     Ok(())
 }
 
@@ -171,18 +176,15 @@ impl FromStr for Padded {
 #[test]
 fn a_displayed_value_must_read_back() -> Result<(), Error> {
     assert_eq!(all().week(Week(Padded(3)))?, "{1}:week:03");
-    assert!(matches!(
-        All::parse_key("{1}:week:03"),
-        Some(ParsedAllKey::Week {
-            week: Week(Padded(3)),
-            ..
-        })
-    ));
+
+    let Some(ParsedAllKey::Week { week, .. }) = All::parse_key("{1}:week:03") else {
+        panic!("not read as `week`");
+    };
+    assert!(matches!(week, Week(Padded(3))));
     assert!(All::parse_key("{1}:week:3").is_none());
-    assert_eq!(
-        all().week(Week(Padded(99))).unwrap_err().kind(),
-        ErrorKind::Ambiguous
-    );
+
+    let error = all().week(Week(Padded(99))).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Ambiguous);
     Ok(())
 }
 
@@ -215,31 +217,32 @@ fn text_is_refused_only_where_it_would_misread() -> Result<(), Error> {
     ] {
         assert_eq!(Cases::keys(id).unwrap_err().kind(), kind);
     }
-    assert_eq!(
-        Search::keys().query("f(){x}").unwrap_err().kind(),
-        ErrorKind::Brace
-    );
+
+    let error = Search::keys().query("f(){x}").unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Brace);
 
     let keys = Cases::keys("t")?;
     assert_eq!(
         keys.video("a:parts").unwrap_err().to_string(),
-        "cannot build `v:{t}:<id>`: the value of `id` gives a key that collides with `v:{t}:<id>:parts`"
+        "cannot build `v:{t}:<id>`: \
+         the value of `id` gives a key that collides with `v:{t}:<id>:parts`"
     );
     assert_eq!(keys.parts("a:parts")?, "v:{t}:a:parts:parts");
+
     let error = keys.event("x_y", "z").unwrap_err();
-    assert_eq!(
-        (error.kind(), error.placeholder()),
-        (ErrorKind::Ambiguous, Some("a"))
-    );
+    assert_eq!(error.kind(), ErrorKind::Ambiguous);
+    assert_eq!(error.placeholder(), Some("a"));
     assert!(!format!("{error} {error:?}").contains("x_y"));
     assert_eq!(keys.event("x:y", "y_z")?, "ev_{t}_x:y_y_z");
-    assert_eq!(
-        keys.event("x", "y_log").unwrap_err().placeholder(),
-        Some("b")
-    );
+
+    let error = keys.event("x", "y_log").unwrap_err();
+    assert_eq!(error.placeholder(), Some("b"));
+
     assert_eq!(keys.window(60), "rl:{t}:60");
 
-    assert!(keys.left("1y").is_err() && keys.right("x1").is_err());
+    // Both entries would give the same key, and neither has the better claim.
+    assert!(keys.left("1y").is_err());
+    assert!(keys.right("x1").is_err());
     assert!(Cases::parse_key("tie:{t}:x1y").is_none());
     Ok(())
 }
@@ -247,13 +250,12 @@ fn text_is_refused_only_where_it_would_misread() -> Result<(), Error> {
 #[test]
 fn a_bare_id_beside_fixed_words() -> Result<(), Error> {
     let keys = Bull::keys("m")?;
+
     for job in ["meta", "x:logs", "de:1", "metrics:failed"] {
-        assert_eq!(
-            keys.job(job).unwrap_err().kind(),
-            ErrorKind::Collision,
-            "{job}"
-        );
+        let error = keys.job(job).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Collision, "{job}");
     }
+
     for job in ["x:y", "https://h.test/a", "metrics:other", "logs", "de:"] {
         assert_eq!(
             Bull::parse_key(keys.job(job)?),
