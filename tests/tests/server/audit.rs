@@ -15,39 +15,49 @@ fn audit(url: &str, more: &[&str]) -> Run {
     run(&[&["audit", "--schema", SHOP, "--url", url], more].concat())
 }
 
-fn findings(report: &Value) -> Value {
+/// The kind, subject and number of keys of each finding.
+fn findings(report: &Value) -> Vec<Value> {
     let brief = |finding: &Value| json!([finding["kind"], finding["subject"], finding["keys"]]);
-    report["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(brief)
-        .collect()
+    let findings = report["findings"].as_array().unwrap();
+    findings.iter().map(brief).collect()
 }
 
 #[test]
 #[ignore = "needs a server"]
 fn each_planted_fault_is_found_among_300_000_good_keys() {
     let mut cluster = Cluster::start();
-    fill::load(
-        &cluster,
-        fill::good_keys(300_000, &mut fastrand::Rng::with_seed(1)),
-    );
+    let mut rng = fastrand::Rng::with_seed(1);
+    fill::load(&cluster, fill::good_keys(300_000, &mut rng));
+    assert_clean(&cluster);
+
+    let page = File::new("");
+    plant_faults(&cluster);
+    assert_faults_are_found(&cluster, &page);
+
+    cluster.primaries[2].kill();
+    let partial = audit(&cluster.url(), &["--show-values", "--html", &page]);
+
+    let problem = format!("Problem: 127.0.0.1:{}", cluster.primaries[2].port());
+    assert_eq!(partial.status, 2, "{partial:?}");
+    assert!(partial.out.contains("PARTIAL"), "{partial:?}");
+    assert!(partial.out.contains(&problem));
+}
+
+fn assert_clean(cluster: &Cluster) {
     let clean = audit(&cluster.url(), &["--json"]);
     let report = clean.json();
-    assert_eq!(
-        (clean.status, &report["keys"], &report["warnings"]),
-        (0, &json!(300_000), &json!([])),
-        "{clean:?}"
-    );
-    for (primary, counted) in cluster
-        .primaries
-        .iter()
-        .zip(report["primaries"].as_array().unwrap())
-    {
+
+    assert_eq!(clean.status, 0, "{clean:?}");
+    assert_eq!(report["keys"], 300_000, "{clean:?}");
+    assert_eq!(report["warnings"], json!([]), "{clean:?}");
+
+    let counts = report["primaries"].as_array().unwrap();
+    for (primary, counted) in cluster.primaries.iter().zip(counts) {
         assert_eq!(counted["keys"], primary.run::<u64>("DBSIZE"));
     }
+}
 
+fn plant_faults(cluster: &Cluster) {
     let faults = [
         Cmd::hset("user:{1}:profile", "a", 1),
         Cmd::set("user:{2}:cart", 1),
@@ -61,22 +71,22 @@ fn each_planted_fault_is_found_among_300_000_good_keys() {
         Cmd::set("other-app:1", 1),
         Cmd::set("user:{7}:profile", "x".repeat(500_000)),
     ];
-    fill::load(
-        &cluster,
-        faults
-            .into_iter()
-            .chain((0..5_000).map(|page| Cmd::rpush(User::keys(777_777).feed(page), "post"))),
-    );
-    let page = File::new("");
+    let crowded_tag = (0..5_000).map(|page| Cmd::rpush(User::keys(777_777).feed(page), "post"));
+    fill::load(cluster, faults.into_iter().chain(crowded_tag));
+}
+
+fn assert_faults_are_found(cluster: &Cluster, page: &str) {
     let planted = audit(
         &cluster.url(),
-        &["--json", "--ignore", "other-app:*", "--html", &page],
+        &["--json", "--ignore", "other-app:*", "--html", page],
     );
     let report = planted.json();
+
+    // The order of the two unknown keys is not under test.
     let mut found = findings(&report);
-    found.as_array_mut().unwrap()[7..].sort_by_key(Value::to_string);
+    found[7..].sort_by_key(Value::to_string);
     assert_eq!(
-        found,
+        Value::from(found),
         json!([
             ["wrong_type", "user:{id}:profile", 1],
             ["missing_ttl", "user:{id}:cart", 1],
@@ -89,38 +99,29 @@ fn each_planted_fault_is_found_among_300_000_good_keys() {
             ["unknown", "legacy:<text>:<n>", 1],
         ])
     );
-    assert_eq!((planted.status, &report["ignored"]), (1, &json!(1)));
-    let slots: Vec<_> = report["tags"].as_array().unwrap()[..2]
-        .iter()
-        .map(|tag| &tag["slot"])
-        .collect();
-    assert!(
-        slots.contains(&&json!(keyschema::slot("777777")))
-            && slots.contains(&&json!(keyschema::slot("7"))),
-        "{report:#}"
-    );
+    assert_eq!(planted.status, 1);
+    assert_eq!(report["ignored"], 1);
     assert_eq!(report["warnings"].as_array().unwrap().len(), 1);
-    let profile = report["templates"]
-        .as_array()
-        .unwrap()
+
+    // One tag has the most keys, and the other has the largest key.
+    let top_tags = &report["tags"].as_array().unwrap()[..2];
+    for tag in ["777777", "7"] {
+        let slot = keyschema::slot(tag);
+        assert!(top_tags.iter().any(|top| top["slot"] == slot), "{report:#}");
+    }
+
+    let templates = report["templates"].as_array().unwrap();
+    let profile = templates
         .iter()
         .find(|template| template["entry"] == "User::profile")
         .unwrap();
     assert!(profile["largest_bytes"].as_u64() > Some(500_000));
-    for text in [planted.out, fs::read_to_string(&*page).unwrap()] {
-        assert!(!text.contains("s3cret") && !text.contains("{777777}"));
-    }
 
-    cluster.primaries[2].kill();
-    let partial = audit(&cluster.url(), &["--show-values", "--html", &page]);
-    assert!(
-        partial.status == 2 && partial.out.contains("PARTIAL"),
-        "{partial:?}"
-    );
-    assert!(partial.out.contains(&format!(
-        "Problem: 127.0.0.1:{}",
-        cluster.primaries[2].port()
-    )));
+    let html = fs::read_to_string(page).unwrap();
+    for text in [planted.out, html] {
+        assert!(!text.contains("s3cret"));
+        assert!(!text.contains("{777777}"));
+    }
 }
 
 #[test]
@@ -133,45 +134,47 @@ fn a_denied_command_or_a_wrong_password_is_never_a_clean_bill() {
     );
     server.run::<()>("ACL SETUSER limited on >hunter2 ~* +@all -memory");
     server.run::<()>("ACL SETUSER fenced on >hunter2 ~other:* +@all");
-    let as_user = |user: &str, password: &str| {
-        let url = server.url().replace("//", &format!("//{user}@"));
-        let run = finish(
-            command(&["audit", "--schema", SHOP, "--json", "--url", &url])
-                .env("KEYSCHEMA_PASSWORD", password),
-            b"",
-        );
-        assert!(!format!("{run:?}").contains("hunter") && !run.out.contains("user:{1}"));
-        (run.status, run.json()["partial"].clone())
+
+    let url_of = |user: &str| server.url().replace("//", &format!("//{user}@"));
+    let audit_as = |user: &str, password: &str| {
+        let mut tool = command(&["audit", "--schema", SHOP, "--json", "--url", &url_of(user)]);
+        tool.env("KEYSCHEMA_PASSWORD", password);
+        let run = finish(&mut tool, b"");
+
+        assert!(!format!("{run:?}").contains("hunter"));
+        assert!(!run.out.contains("user:{1}"));
+        run
     };
-    assert_eq!(as_user("reader", "hunter2"), (0, json!(false)));
+
+    let allowed = audit_as("reader", "hunter2");
+    assert_eq!(allowed.status, 0);
+    assert_eq!(allowed.json()["partial"], false);
+
     for (user, password) in [
         ("limited", "hunter2"),
         ("fenced", "hunter2"),
         ("reader", "hunter3"),
     ] {
-        assert_eq!(as_user(user, password), (2, json!(true)), "{user}");
+        let denied = audit_as(user, password);
+        assert_eq!(denied.status, 2, "{user}");
+        assert_eq!(denied.json()["partial"], true, "{user}");
     }
-    let nameless = run(&[
-        "audit",
-        "--schema",
-        SHOP,
-        "--url",
-        &server.url().replace("//", "//reader@"),
-    ]);
+
+    let without_password = audit(&url_of("reader"), &[]);
     assert_eq!(
-        nameless.status, 2,
+        without_password.status, 2,
         "it must not fall back on the default user"
     );
+
+    // An error about a malformed argument must not quote the password in it.
     for args in [
         &["--url", "redis:/:hunter2@"][..],
         &["--url", "redis://:hunter2@127.0.0.1:x"],
         &["redis://:hunter2@127.0.0.1"],
     ] {
         let run = run(&[&["audit", "--schema", SHOP], args].concat());
-        assert!(
-            run.status == 2 && !format!("{run:?}").contains("hunter"),
-            "{run:?}"
-        );
+        assert_eq!(run.status, 2, "{run:?}");
+        assert!(!format!("{run:?}").contains("hunter"), "{run:?}");
     }
 }
 
@@ -180,8 +183,10 @@ fn a_denied_command_or_a_wrong_password_is_never_a_clean_bill() {
 fn a_server_that_does_not_answer_times_out() {
     let server = Server::standalone(&[]);
     server.run::<()>("CLIENT PAUSE 60000");
+
     let run = audit(&server.url(), &["--timeout", "1"]);
-    assert!(run.status == 2 && run.out.contains("timed out"), "{run:?}");
+    assert_eq!(run.status, 2, "{run:?}");
+    assert!(run.out.contains("timed out"), "{run:?}");
 }
 
 #[test]
@@ -189,12 +194,13 @@ fn a_server_that_does_not_answer_times_out() {
 fn the_rate_holds_it_back() {
     let server = Server::standalone(&[]);
     server.run::<()>("DEBUG POPULATE 300");
+    // The first use builds the tool, which must not count as time spent on the audit.
     let _build_first = command(&["--version"]);
+
     let start = Instant::now();
-    assert_eq!(
-        audit(&server.url(), &["--rate", "200", "--json"]).json()["keys"],
-        300
-    );
+    let run = audit(&server.url(), &["--rate", "200", "--json"]);
+
+    assert_eq!(run.json()["keys"], 300);
     assert!(start.elapsed() > Duration::from_secs(1));
 }
 
@@ -202,11 +208,9 @@ fn the_rate_holds_it_back() {
 #[ignore = "needs a server"]
 fn tls_checks_the_certificate() {
     let signed = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let (certificate, key, port) = (
-        File::new(signed.cert.pem()),
-        File::new(signed.signing_key.serialize_pem()),
-        free_port().to_string(),
-    );
+    let certificate = File::new(signed.cert.pem());
+    let key = File::new(signed.signing_key.serialize_pem());
+    let port = free_port().to_string();
     let _server = Server::standalone(&[
         "--tls-port",
         &port,
@@ -218,20 +222,11 @@ fn tls_checks_the_certificate() {
         &certificate,
     ]);
     let url = format!("rediss://127.0.0.1:{port}");
-    let trusted = audit(
-        &url,
-        &[
-            "--cacert",
-            &certificate,
-            "--cert",
-            &certificate,
-            "--key",
-            &key,
-        ],
-    );
+    let identity = ["--cert", &certificate, "--key", &key];
+
+    let trusted = audit(&url, &[&["--cacert", &certificate][..], &identity].concat());
     assert_eq!(trusted.status, 0, "{trusted:?}");
-    assert_eq!(
-        audit(&url, &["--cert", &certificate, "--key", &key]).status,
-        2
-    );
+
+    let untrusted = audit(&url, &identity);
+    assert_eq!(untrusted.status, 2);
 }

@@ -10,9 +10,12 @@ use redis::TypedCommands;
 
 fn use_every_kind_of_argument(connection: &mut impl TypedCommands) {
     let user = User::keys(7);
-    let (cart, home) = (user.cart(), user.home());
+    let cart = user.cart();
+    let home = user.home();
+
     connection.set(&cart, "3 items").unwrap();
     connection.set(user.profile(), "name").unwrap();
+
     assert_eq!(connection.get(cart).unwrap().as_deref(), Some("3 items"));
     assert_eq!(
         connection.mget(&home).unwrap(),
@@ -22,6 +25,7 @@ fn use_every_kind_of_argument(connection: &mut impl TypedCommands) {
         connection.mget(SameSlot::from(user.cart())).unwrap(),
         [Some("3 items".into())]
     );
+
     assert_eq!(connection.del(user.cart_was()).unwrap(), 0);
     assert_eq!(connection.del(home).unwrap(), 2);
 
@@ -54,55 +58,49 @@ fn redis_rs_on_a_cluster() {
     connection
         .mget(&["user:1:profile", "user:1:cart", "user:1:unread"])
         .unwrap();
-    assert_eq!(
-        (cluster.calls("mget") - before, cluster.errors("CROSSSLOT")),
-        (103, 0)
-    );
+    assert_eq!(cluster.calls("mget") - before, 103);
+    assert_eq!(cluster.errors("CROSSSLOT"), 0);
 
+    // Each key holds its own name, so a reply in the wrong position shows.
     let keys: Vec<_> = (0..50).flat_map(|id| User::keys(id).home()).collect();
-    keys.iter()
-        .for_each(|key| connection.set(key, key).unwrap());
+    for key in &keys {
+        connection.set(key, key).unwrap();
+    }
+
     let mut replies = vec![None; keys.len()];
     for batch in by_slot(&keys) {
-        for (&position, reply) in batch
-            .positions()
-            .iter()
-            .zip(connection.mget(&batch).unwrap())
-        {
-            replies[position] = reply;
+        let values = connection.mget(&batch).unwrap();
+        for (&position, value) in batch.positions().iter().zip(values) {
+            replies[position] = value;
         }
     }
     assert_eq!(replies.into_iter().flatten().collect::<Vec<_>>(), keys);
 
-    let transaction = redis::pipe()
-        .atomic()
-        .set(&keys[0], 1)
-        .set(&keys[1], 1)
-        .clone();
-    assert!(
-        transaction
-            .exec(&mut connection)
-            .unwrap_err()
-            .to_string()
-            .contains("does not support pipelining")
-    );
+    // A sync cluster connection refuses a transaction, even within one slot.
+    let mut transaction = redis::pipe();
+    transaction.atomic().set(&keys[0], 1).set(&keys[1], 1);
+    let error = transaction.exec(&mut connection).unwrap_err();
+    assert!(error.to_string().contains("does not support pipelining"));
 }
 
 #[tokio::test]
 #[ignore = "needs a server"]
 async fn fred_on_a_cluster() {
+    type Values = Vec<Option<u8>>;
+
     let cluster = Cluster::start();
     let server = ServerConfig::new_clustered(vec![("127.0.0.1", cluster.primaries[0].port())]);
-    let client = Builder::from_config(Config {
+    let config = Config {
         server,
         ..Config::default()
-    })
-    .build()
-    .unwrap();
+    };
+    let client = Builder::from_config(config).build().unwrap();
     client.init().await.unwrap();
 
     let user = User::keys(7);
-    let (cart, home) = (user.cart(), user.home());
+    let cart = user.cart();
+    let home = user.home();
+
     let transaction = client.multi();
     let () = transaction.set(&cart, 1, None, None, false).await.unwrap();
     let () = transaction
@@ -111,29 +109,19 @@ async fn fred_on_a_cluster() {
         .unwrap();
     let () = transaction.exec(true).await.unwrap();
 
-    assert_eq!(
-        client.mget::<Vec<Option<u8>>, _>(&home).await.unwrap(),
-        [None, Some(1), Some(2)]
-    );
-    assert_eq!(
-        client
-            .mget::<Vec<Option<u8>>, _>(SameSlot::from(cart))
-            .await
-            .unwrap(),
-        [Some(1)]
-    );
-    assert_eq!(
-        client
-            .mget::<Vec<Option<u8>>, _>(SameSlot::from(user.profile()))
-            .await
-            .unwrap(),
-        [None]
-    );
+    let values: Values = client.mget(&home).await.unwrap();
+    assert_eq!(values, [None, Some(1), Some(2)]);
+
+    let values: Values = client.mget(SameSlot::from(cart)).await.unwrap();
+    assert_eq!(values, [Some(1)]);
+
+    let values: Values = client.mget(SameSlot::from(user.profile())).await.unwrap();
+    assert_eq!(values, [None]);
+
     assert_eq!(cluster.calls("mget"), 3);
     assert_eq!(client.del::<u8, _>(home).await.unwrap(), 2);
 
-    let untagged = client
-        .mget::<Vec<Option<u8>>, _>(vec!["user:1:profile", "user:1:cart"])
-        .await;
-    assert!(untagged.unwrap_err().to_string().contains("CROSSSLOT"));
+    let untagged = vec!["user:1:profile", "user:1:cart"];
+    let error = client.mget::<Values, _>(untagged).await.unwrap_err();
+    assert!(error.to_string().contains("CROSSSLOT"));
 }

@@ -13,7 +13,8 @@ use keyschema_tests::{Cluster, wait_for};
 #[ignore = "needs a server"]
 fn groups_are_never_torn_where_untagged_keys_are() {
     let mut cluster = Cluster::with_replicas();
-    let (client, stop) = (cluster.client(), AtomicBool::new(false));
+    let client = cluster.client();
+    let stop = AtomicBool::new(false);
     let slots: BTreeSet<u16> = (0..load::PRODUCTS)
         .map(|sku| load::tagged(sku).slot())
         .chain(0..1_000)
@@ -26,10 +27,8 @@ fn groups_are_never_torn_where_untagged_keys_are() {
         wait_for("the load", || cluster.calls("exec") > 1_000);
 
         cluster.move_slots(slots, 1);
-        assert!(
-            cluster.errors("ASK") + cluster.errors("TRYAGAIN") > 0,
-            "no client met a moving slot"
-        );
+        let redirections = cluster.errors("ASK") + cluster.errors("TRYAGAIN");
+        assert!(redirections > 0, "no client met a moving slot");
         assert_eq!(cluster.errors("CROSSSLOT"), 0);
 
         cluster.fail_over(1);
@@ -39,20 +38,18 @@ fn groups_are_never_torn_where_untagged_keys_are() {
         wait_for("more reads", || cluster.calls("mget") > so_far + 2_000);
 
         stop.store(true, Relaxed);
-        (
-            tagged.join().unwrap().unwrap(),
-            untagged.join().unwrap().unwrap(),
-        )
+        let tagged = tagged.join().unwrap().unwrap();
+        let untagged = untagged.join().unwrap().unwrap();
+        (tagged, untagged)
     });
-    assert!(tagged.latencies.len() > 1_000 && tagged.writes > 1_000);
-    assert_eq!(
-        (
-            tagged.torn,
-            tagged.cross_slot,
-            tagged.failed,
-            cluster.errors("CROSSSLOT")
-        ),
-        (0, 0, 0, 0)
-    );
-    assert!(untagged.torn > 0 && untagged.cross_slot > 0);
+
+    assert!(tagged.latencies.len() > 1_000);
+    assert!(tagged.writes > 1_000);
+    assert_eq!(tagged.torn, 0);
+    assert_eq!(tagged.cross_slot, 0);
+    assert_eq!(tagged.failed, 0);
+    assert_eq!(cluster.errors("CROSSSLOT"), 0);
+
+    assert!(untagged.torn > 0);
+    assert!(untagged.cross_slot > 0);
 }

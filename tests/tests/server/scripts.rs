@@ -20,20 +20,15 @@ use self::reservation::{Inventory, Reservation};
 #[ignore = "needs a server"]
 async fn scripts_run_wherever_their_slot_is() {
     let mut cluster = Cluster::with_replicas();
-    let (mut blocking, mut asynchronous) = (
-        cluster.connect(),
-        cluster.client().get_async_connection().await.unwrap(),
-    );
-    let (order, mut count) = (Order::keys(42), 0);
-    let flush = |cluster: &Cluster| {
-        cluster
-            .primaries
-            .iter()
-            .for_each(|primary| primary.run("SCRIPT FLUSH"))
-    };
+    let mut blocking = cluster.connect();
+    let mut asynchronous = cluster.client().get_async_connection().await.unwrap();
+    let order = Order::keys(42);
+
+    let mut count = 0;
     let mut call_both_ways = async |cluster: &Cluster, blocking: &mut ClusterConnection| {
         for is_async in [false, true] {
-            let (before, call) = (cluster.calls("eval"), order.bump(1));
+            let before = cluster.calls("eval");
+            let call = order.bump(1);
             for _ in 0..3 {
                 count += 1;
                 let reply = if is_async {
@@ -43,12 +38,13 @@ async fn scripts_run_wherever_their_slot_is() {
                 };
                 assert_eq!(reply.unwrap(), (None, count));
             }
-            assert_eq!(
-                cluster.calls("eval") - before,
-                1,
-                "only the first call sends the source"
-            );
-            flush(cluster);
+
+            let evals = cluster.calls("eval") - before;
+            assert_eq!(evals, 1, "only the first call sends the source");
+
+            for primary in &cluster.primaries {
+                primary.run::<()>("SCRIPT FLUSH");
+            }
         }
     };
     call_both_ways(&cluster, &mut blocking).await;
@@ -63,14 +59,11 @@ async fn scripts_run_wherever_their_slot_is() {
         offset(&cluster.primaries[owner]) == offset(&cluster.replicas[owner])
     });
     cluster.fail_over(owner);
+
     // A sync connection keeps to a dead primary until some other node redirects it.
-    assert!(
-        order
-            .bump(1)
-            .invoke(&mut blocking)
-            .unwrap_err()
-            .is_connection_refusal()
-    );
+    let error = order.bump(1).invoke(&mut blocking).unwrap_err();
+    assert!(error.is_connection_refusal());
+
     blocking = cluster.connect();
     call_both_ways(&cluster, &mut blocking).await;
 
@@ -80,10 +73,9 @@ async fn scripts_run_wherever_their_slot_is() {
         .hset(order.meta(), "status", "paid")
         .ignore()
         .add_command(order.bump(2).eval_cmd());
-    let (reply,): ((String, i64),) = transaction
-        .query_async(&mut cluster.client().get_async_connection().await.unwrap())
-        .await
-        .unwrap();
+
+    let mut connection = cluster.client().get_async_connection().await.unwrap();
+    let (reply,): ((String, i64),) = transaction.query_async(&mut connection).await.unwrap();
     assert_eq!(reply, ("paid".to_owned(), 20));
 }
 
@@ -91,7 +83,9 @@ async fn scripts_run_wherever_their_slot_is() {
 #[ignore = "needs a server"]
 fn the_sha_is_the_servers_and_other_errors_are_not_retried() {
     let server = Server::standalone(&[]);
-    let (mut connection, call) = (server.connect(), Order { id: 1 }.bump_script(1));
+    let mut connection = server.connect();
+    let call = Order { id: 1 }.bump_script(1);
+
     let sha: String = redis::cmd("SCRIPT")
         .arg("LOAD")
         .arg(call.source())
@@ -99,15 +93,11 @@ fn the_sha_is_the_servers_and_other_errors_are_not_retried() {
         .unwrap();
     assert_eq!(call.sha(), sha);
 
-    connection
-        .set(Order::keys(1).counter(), "no number")
-        .unwrap();
-    assert!(
-        call.invoke(&mut connection)
-            .unwrap_err()
-            .to_string()
-            .contains("not an integer")
-    );
+    let counter = Order::keys(1).counter();
+    connection.set(counter, "no number").unwrap();
+
+    let error = call.invoke(&mut connection).unwrap_err();
+    assert!(error.to_string().contains("not an integer"));
     assert_eq!(server.info("commandstats", "cmdstat_eval"), "");
 }
 
@@ -120,23 +110,18 @@ fn concurrent_reservations_never_oversell() {
 
     let reserve = |caller: u64| {
         let mut connection = cluster.connect();
-        let holds = (0..100).map(|order| {
-            Reservation {
-                sku: 8472,
-                order: caller * 100 + order,
+        let mut reserved = 0_usize;
+        for number in 0..100 {
+            let order = caller * 100 + number;
+            let hold = Reservation { sku: 8472, order }.hold_key();
+            let call = inventory.reserve(&hold, 3).unwrap();
+            if call.invoke(&mut connection).unwrap() {
+                reserved += 1;
             }
-            .hold_key()
-        });
-        holds
-            .filter(|hold| {
-                inventory
-                    .reserve(hold, 3)
-                    .unwrap()
-                    .invoke(&mut connection)
-                    .unwrap()
-            })
-            .count()
+        }
+        reserved
     };
+
     let reserved: usize = thread::scope(|scope| {
         let callers: Vec<_> = (0..8)
             .map(|caller| scope.spawn(move || reserve(caller)))
@@ -146,11 +131,8 @@ fn concurrent_reservations_never_oversell() {
             .map(|caller| caller.join().unwrap())
             .sum()
     });
-    assert_eq!(
-        (
-            reserved,
-            cluster.connect().get_int(inventory.stock()).unwrap()
-        ),
-        (333, Some(1))
-    );
+
+    let left = cluster.connect().get_int(inventory.stock()).unwrap();
+    assert_eq!(reserved, 333);
+    assert_eq!(left, Some(1));
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use fastrand::Rng;
 use keyschema_tests::tool::{File, run};
 use serde_json::{Value, json};
 
@@ -10,6 +11,11 @@ use crate::SHOP;
 #[test]
 fn a_bad_contract_gives_status_2_and_its_cause() {
     let good = fs::read_to_string(SHOP).unwrap();
+    let deeply_nested = format!(
+        r#"{{"version": 1, "schemas": [{{"tag": {{"parts": {}"#,
+        "[".repeat(100_000)
+    );
+
     for (text, cause) in [
         (String::new(), "EOF"),
         (good[..good.len() / 2].to_owned(), "EOF"),
@@ -30,107 +36,107 @@ fn a_bad_contract_gives_status_2_and_its_cause() {
             "in the key `feed`: `page` has the range of no integer type",
         ),
         (good.replace(r#"":stock""#, r#""{""#), "holds a brace"),
-        (
-            format!(
-                r#"{{"version": 1, "schemas": [{{"tag": {{"parts": {}"#,
-                "[".repeat(100_000)
-            ),
-            "EOF",
-        ),
+        (deeply_nested, "EOF"),
     ] {
         let run = run(&["diff", SHOP, &File::new(text)]);
-        assert!(
-            run.status == 2 && run.out.is_empty() && run.err.contains(cause),
-            "{run:?}"
-        );
+        assert_eq!(run.status, 2, "{run:?}");
+        assert!(run.out.is_empty(), "{run:?}");
+        assert!(run.err.contains(cause), "{run:?}");
     }
-    assert!(
-        run(&["diff", SHOP, "no-such.json"])
-            .err
-            .contains("cannot read no-such.json")
-    );
+
+    let missing = run(&["diff", SHOP, "no-such.json"]);
+    assert!(missing.err.contains("cannot read no-such.json"));
 }
 
 #[test]
 fn line_ends_and_byte_order_marks_make_no_difference() {
-    let windows = format!(
-        "\u{feff}{}",
-        fs::read_to_string(SHOP).unwrap().replace('\n', "\r\n")
-    );
+    let good = fs::read_to_string(SHOP).unwrap();
+    let windows = format!("\u{feff}{}", good.replace('\n', "\r\n"));
     let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+
     for bytes in [windows.into_bytes(), utf16] {
         assert_eq!(run(&["diff", SHOP, &File::new(bytes)]).status, 0);
     }
 }
 
+/// Adds the JSON pointer of `value`, and of everything in it that is worth mangling.
+fn collect_pointers(value: &Value, at: String, pointers: &mut Vec<String>) {
+    const SKIPPED: [&str; 4] = ["vectors", "description", "scripts", "opt_outs"];
+
+    match value {
+        Value::Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                collect_pointers(item, format!("{at}/{index}"), pointers);
+            }
+        }
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                if !SKIPPED.contains(&name.as_str()) {
+                    collect_pointers(field, format!("{at}/{name}"), pointers);
+                }
+            }
+        }
+        _ => {}
+    }
+    pointers.push(at);
+}
+
+/// Replaces one value with junk, or with another value of the contract.
+fn mangle(contract: &mut Value, rng: &mut Rng) {
+    let mut pointers = Vec::new();
+    collect_pointers(contract, String::new(), &mut pointers);
+    let target = rng.choice(&pointers).unwrap();
+    let fallback = rng.choice(&pointers).unwrap();
+
+    let replacement = if rng.u8(..4) == 0 {
+        let junk = [
+            json!(null),
+            json!(""),
+            json!([]),
+            json!("é{"),
+            json!(0),
+            json!({ "kind": "tag_value" }),
+        ];
+        rng.choice(junk).unwrap()
+    } else {
+        // The value of a field with the same name is likely to load, and so to reach more code.
+        let name = target.rsplit('/').next().unwrap();
+        let suffix = format!("/{name}");
+        let of_same_name: Vec<_> = pointers
+            .iter()
+            .filter(|other| other.ends_with(&suffix))
+            .collect();
+        let source = rng.choice(of_same_name).unwrap_or(fallback);
+        contract.pointer(source).unwrap().clone()
+    };
+
+    *contract.pointer_mut(target).unwrap() = replacement;
+}
+
 #[test]
 fn a_mangled_contract_never_crashes_the_tool() {
-    fn pointers(value: &Value, at: String, all: &mut Vec<String>) {
-        match value {
-            Value::Array(items) => items
-                .iter()
-                .enumerate()
-                .for_each(|(index, item)| pointers(item, format!("{at}/{index}"), all)),
-            Value::Object(fields) => {
-                let read = fields.iter().filter(|(name, _)| {
-                    !["vectors", "description", "scripts", "opt_outs"].contains(&name.as_str())
-                });
-                read.for_each(|(name, field)| pointers(field, format!("{at}/{name}"), all));
-            }
-            _ => {}
-        }
-        all.push(at);
-    }
-    let (mut rng, mut loaded) = (fastrand::Rng::with_seed(1), 0);
+    let paths = [SHOP, "golden/awkward.json"];
+    let keys = ["user:{1}:feed:2", "ledger|`{1/a}`|::|1/a", "é"];
     let rounds = keyschema_tests::fuzz_rounds(300);
-    for path in [SHOP, "golden/awkward.json"]
-        .into_iter()
-        .cycle()
-        .take(rounds)
-    {
-        let (mut contract, mut all): (Value, _) = (
-            serde_json::from_slice(&fs::read(path).unwrap()).unwrap(),
-            Vec::new(),
-        );
-        pointers(&contract, String::new(), &mut all);
-        let (target, source) = (rng.choice(&all).unwrap(), rng.choice(&all).unwrap());
-        let last = target.rsplit('/').next().unwrap();
-        let of_same_name = all
-            .iter()
-            .filter(|other| other.ends_with(&format!("/{last}")))
-            .collect::<Vec<_>>();
-        *contract.pointer_mut(target).unwrap() = match rng.u8(..4) {
-            0 => rng
-                .choice([
-                    json!(null),
-                    json!(""),
-                    json!([]),
-                    json!("é{"),
-                    json!(0),
-                    json!({ "kind": "tag_value" }),
-                ])
-                .unwrap(),
-            _ => contract
-                .pointer(rng.choice(of_same_name).unwrap_or(source))
-                .unwrap()
-                .clone(),
-        };
+    let mut rng = Rng::with_seed(1);
+    let mut loaded = 0;
+
+    for path in paths.into_iter().cycle().take(rounds) {
+        let mut contract: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
+        mangle(&mut contract, &mut rng);
         let file = File::new(contract.to_string());
-        for args in [
-            ["diff", path, &file].as_slice(),
-            &[
-                "slot",
-                "--schema",
-                &file,
-                "user:{1}:feed:2",
-                "ledger|`{1/a}`|::|1/a",
-                "é",
-            ],
-        ] {
-            let run = run(args);
+
+        let diff = run(&["diff", path, &file]);
+        let slot = run(&[["slot", "--schema", &file], keys].concat());
+
+        for run in [diff, slot] {
             assert!(run.status <= 2, "{contract}: {run:?}");
-            loaded += usize::from(run.status < 2);
+            if run.status < 2 {
+                loaded += 1;
+            }
         }
     }
+
+    // If nearly every contract were refused, only the parser would be tested.
     assert!(loaded > rounds / 4);
 }

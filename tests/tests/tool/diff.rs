@@ -1,9 +1,10 @@
 //! `keyschema diff`
 
 use keyschema::{Escaped, KeyPart, KeySchema, Prefix, StableId, catalog};
+use keyschema_tests::layouts::{Asynq, Bull};
 use keyschema_tests::tool::{File, run};
 
-/// The contract of one struct.
+/// The contract of one struct. Given only entries, it is `Lot` with a `u64` for its tag.
 macro_rules! contract {
     ($(#[$option:meta])? $name:ident($id:ty) { $($entries:tt)* }) => {{
         #[derive(KeySchema)]
@@ -22,17 +23,17 @@ macro_rules! contract {
 fn assert_findings(old: String, new: String, expected: &[&str]) {
     let run = run(&["diff", "--json", &File::new(old), &File::new(new)]);
     let report = run.json();
+
     let rules: Vec<_> = report["findings"]
         .as_array()
         .unwrap()
         .iter()
         .map(|finding| finding["rule"].as_str().unwrap())
         .collect();
-    assert_eq!(
-        (&rules[..], run.status),
-        (expected, i32::from(!expected.is_empty())),
-        "{report:#}"
-    );
+    assert_eq!(rules, expected, "{report:#}");
+
+    let expected_status = if expected.is_empty() { 0 } else { 1 };
+    assert_eq!(run.status, expected_status, "{report:#}");
 }
 
 #[derive(KeyPart)]
@@ -57,8 +58,16 @@ struct Lot;
 
 #[test]
 fn changes_that_leave_stored_keys_alone() {
-    let renamed = contract!(Batch(u64) { #[doc = "New."] #[ttl = "1d"] other(page: u8): list = "lot:{id}:<page>", more = "lot:{id}:more" });
+    // Names, docs, a time to live, a type and a new entry.
+    let renamed = contract!(Batch(u64) {
+        #[doc = "New."]
+        #[ttl = "1d"]
+        other(page: u8): list = "lot:{id}:<page>",
+        more = "lot:{id}:more",
+    });
     assert_findings(contract!(a(n: u8) = "lot:{id}:<n>"), renamed, &[]);
+
+    // The new type can spell every value of the old one.
     assert_findings(
         contract!(a(n: u8) = "{id}:<n>"),
         contract!(a(n: i16) = "{id}:<n>"),
@@ -79,6 +88,8 @@ fn changes_that_leave_stored_keys_alone() {
         contract!(a(n: Pair) = "{id}:<n>"),
         &[],
     );
+
+    // The old template is declared as an earlier name.
     assert_findings(
         catalog![Lot].to_json(),
         contract!(
@@ -95,19 +106,16 @@ fn changes_that_leave_stored_keys_alone() {
         ),
         &[],
     );
+
+    // The fixed word keeps its key beside the new placeholder.
     assert_findings(
         contract!(meta = "{id}:meta"),
         contract!(meta = "{id}:meta", job(job: &str) = "{id}:<job>"),
         &[],
     );
-    let bull = || {
-        catalog![
-            keyschema_tests::layouts::Bull,
-            keyschema_tests::layouts::Asynq
-        ]
-        .to_json()
-    };
-    assert_findings(bull(), bull(), &[]);
+
+    let unchanged = || catalog![Bull, Asynq].to_json();
+    assert_findings(unchanged(), unchanged(), &[]);
 }
 
 #[test]
@@ -115,6 +123,7 @@ fn changes_that_strand_keys() {
     fn prefix() -> &'static Prefix {
         unreachable!()
     }
+
     assert_findings(
         catalog![Lot].to_json(),
         contract!(lot = "lot:{id}"),

@@ -9,24 +9,21 @@ use serde_json::{Value, json};
 use crate::SHOP;
 
 fn audit(keys: impl AsRef<[u8]>, more: &[&str]) -> Run {
-    finish(
-        &mut command(&[&["audit", "--schema", SHOP, "--keys", "-"], more].concat()),
-        keys.as_ref(),
-    )
+    let mut tool = command(&["audit", "--schema", SHOP, "--keys", "-"]);
+    tool.args(more);
+    finish(&mut tool, keys.as_ref())
 }
 
 fn traffic(log: impl AsRef<[u8]>) -> Run {
-    finish(
-        &mut command(&["traffic", "--schema", SHOP, "--log", "-", "--json"]),
-        log.as_ref(),
-    )
+    let mut tool = command(&["traffic", "--schema", SHOP, "--log", "-", "--json"]);
+    finish(&mut tool, log.as_ref())
 }
 
-fn column(rows: &Value, fields: [&str; 2]) -> Value {
-    rows.as_array()
-        .unwrap()
-        .iter()
-        .map(|row| json!([row[fields[0]], row[fields[1]]]))
+/// Two fields of each row.
+fn columns(rows: &Value, [first, second]: [&str; 2]) -> Value {
+    let rows = rows.as_array().unwrap();
+    rows.iter()
+        .map(|row| json!([row[first], row[second]]))
         .collect()
 }
 
@@ -36,17 +33,18 @@ fn a_list_reads_the_same_however_it_was_saved() {
         "user:{1}:cart\nproduct:{sku:é \"x\"}:price\nstray:1\n",
         &["--json", "--show-values"],
     );
-    assert_eq!((clean.status, &clean.json()["keys"]), (1, &json!(3)));
+    assert_eq!(clean.status, 1);
+    assert_eq!(clean.json()["keys"], 3);
+
     for saved in [
         "\u{feff}user:{1}:cart\r\n\r\nproduct:{sku:é \"x\"}:price\r\n \t\r\nstray:1",
         "\"user:{1}:cart\"\n\"product:{sku:\\xc3\\xa9 \\\"x\\\"}:price\"\n\"stray:1\"\n",
-        " 9) \"user:{1}:cart\"\n10) \"product:{sku:\\xc3\\xa9 \\\"x\\\"}:price\"\n11) \"stray:1\"\n",
+        " 9) \"user:{1}:cart\"\n\
+         10) \"product:{sku:\\xc3\\xa9 \\\"x\\\"}:price\"\n\
+         11) \"stray:1\"\n",
     ] {
-        assert_eq!(
-            audit(saved, &["--json", "--show-values"]).out,
-            clean.out,
-            "{saved}"
-        );
+        let run = audit(saved, &["--json", "--show-values"]);
+        assert_eq!(run.out, clean.out, "{saved}");
     }
 }
 
@@ -58,42 +56,41 @@ fn a_forgotten_tag_is_named() {
         #[hash_tag]
         id: u32,
     }
+
     let contract = File::new(keyschema::catalog![Market].to_json());
-    let run = finish(
-        &mut command(&[
-            "audit", "--schema", &contract, "--keys", "-", "--prefix", "eu:",
-        ]),
-        b"eu:halt:{8}\neu:halt:9\nhalt:{7}\n",
-    );
-    assert!(
-        run.status == 1
-            && run
-                .out
-                .contains("Market::halt, halt:{id}, with a forgotten tag")
-            && run.out.contains("without the prefix"),
-        "{run:?}"
-    );
+    let mut tool = command(&["audit", "--schema", &contract, "--keys", "-"]);
+    tool.args(["--prefix", "eu:"]);
+
+    let run = finish(&mut tool, b"eu:halt:{8}\neu:halt:9\nhalt:{7}\n");
+
+    let forgotten_tag = "Market::halt, halt:{id}, with a forgotten tag";
+    assert_eq!(run.status, 1, "{run:?}");
+    assert!(run.out.contains(forgotten_tag), "{run:?}");
+    assert!(run.out.contains("without the prefix"), "{run:?}");
 }
 
 #[test]
 fn strays_are_grouped_and_give_away_no_value() {
-    let names = (0..30).map(|n| {
-        format!(
-            "name{}:feed:1\n",
-            char::from(b'a' + n % 26)
-                .to_string()
-                .repeat(1 + usize::from(n / 26))
-        )
-    });
-    let keys = "session:alice\nsession:bob@mail.test\nalice.smith@mail.test\nalice:cart\nalice\n\
-        job:67e55044-10b1-426f-9247-bb680e5fe0c8:7\nsession:carol\n"
-        .to_owned()
-        + &names.collect::<String>();
+    let mut keys = String::from(
+        "session:alice\n\
+         session:bob@mail.test\n\
+         alice.smith@mail.test\n\
+         alice:cart\n\
+         alice\n\
+         job:67e55044-10b1-426f-9247-bb680e5fe0c8:7\n\
+         session:carol\n",
+    );
+    // Thirty names without digits: `namea` to `namez`, and then `nameaa` to `namedd`.
+    for n in 0..30 {
+        let letter = char::from(b'a' + n % 26);
+        let letters = letter.to_string().repeat(1 + usize::from(n / 26));
+        keys += &format!("name{letters}:feed:1\n");
+    }
+
+    let report = audit(keys, &["--json"]).json();
+
     assert_eq!(
-        column(
-            &audit(keys, &["--json"]).json()["findings"],
-            ["subject", "keys"]
-        ),
+        columns(&report["findings"], ["subject", "keys"]),
         json!([
             ["<text>:feed:<n>", 30],
             ["session:<text>", 2],
@@ -113,14 +110,15 @@ fn shown_keys_stay_text() {
         b"\x1b[31m\xff<script>{\xe2\x80\xae</td>}\n",
         &["--show-values", "--html", &page],
     );
-    assert!(
-        run.out.contains(r"\x1b[31m\xff<script>{\xe2\x80\xae</td>}") && !run.out.contains('\x1b'),
-        "{run:?}"
-    );
+
+    let escaped = r"\x1b[31m\xff<script>{\xe2\x80\xae</td>}";
+    assert!(run.out.contains(escaped), "{run:?}");
+    assert!(!run.out.contains('\x1b'), "{run:?}");
+
     let html = fs::read_to_string(&*page).unwrap();
-    assert!(
-        html.contains("&lt;script&gt;") && !html.contains("<script") && !html.contains("</td>}")
-    );
+    assert!(html.contains("&lt;script&gt;"));
+    assert!(!html.contains("<script"));
+    assert!(!html.contains("</td>}"));
 }
 
 #[test]
@@ -132,26 +130,18 @@ fn a_hot_tag_comes_first_among_more_than_can_be_kept() {
             format!("user:{{{}}}:cart\n", n + 10)
         }
     };
-    let run = audit(
-        (0..200_000).map(key).collect::<String>(),
-        &["--json", "--show-values"],
-    );
+    let keys: String = (0..200_000).map(key).collect();
+
+    let run = audit(keys, &["--json", "--show-values"]);
     let report = run.json();
-    assert_eq!(
-        (
-            run.status,
-            &report["tags"][0]["tag"],
-            &report["tags"][0]["keys"]
-        ),
-        (0, &json!("{7} of User"), &json!(4_000))
-    );
-    assert!(
-        report["tag_undercount"].as_u64() > Some(0)
-            && report["warnings"][0]
-                .as_str()
-                .unwrap()
-                .contains("2.0% of the keys")
-    );
+
+    assert_eq!(run.status, 0);
+    assert_eq!(report["tags"][0]["tag"], "{7} of User");
+    assert_eq!(report["tags"][0]["keys"], 4_000);
+    assert!(report["tag_undercount"].as_u64() > Some(0));
+
+    let warning = report["warnings"][0].as_str().unwrap();
+    assert!(warning.contains("2.0% of the keys"));
 }
 
 const LOG: &str = r#"OK
@@ -168,17 +158,13 @@ const LOG: &str = r#"OK
 fn a_log_is_counted_by_the_keys_of_each_command() {
     let run = traffic(LOG);
     let report = run.json();
+
+    assert_eq!(run.status, 0);
+    assert_eq!(report["requests"], 6);
+    assert_eq!(report["without_keys"], 1);
+    assert_eq!(report["commands_in_scripts"], 1);
     assert_eq!(
-        (
-            run.status,
-            &report["requests"],
-            &report["without_keys"],
-            &report["commands_in_scripts"]
-        ),
-        (0, &json!(6), &json!(1), &json!(1))
-    );
-    assert_eq!(
-        column(&report["templates"], ["template", "requests"]),
+        columns(&report["templates"], ["template", "requests"]),
         json!([
             ["user:{id}:cart", 3],
             ["user:{id}:profile", 1],
@@ -187,33 +173,47 @@ fn a_log_is_counted_by_the_keys_of_each_command() {
         ])
     );
     assert_eq!(
-        column(&report["tags"], ["requests", "peak_per_second"]),
+        columns(&report["tags"], ["requests", "peak_per_second"]),
         json!([[3, 2], [1, 1]])
     );
 
-    assert_eq!(
-        traffic(format!(
-            "\u{feff}{}\r\n1798898839.2 [0 127.0",
-            LOG.replace('\n', "\r\n")
-        ))
-        .out,
-        run.out
-    );
-    assert_eq!(
-        traffic(format!("something else\n{LOG}")).json()["partial"],
-        true
-    );
-    assert!(traffic("user:{1}:cart\n").err.contains("is no MONITOR log"));
+    // Saved on Windows, and cut off in the middle of a line.
+    let windows = LOG.replace('\n', "\r\n");
+    let cut_off = traffic(format!("\u{feff}{windows}\r\n1798898839.2 [0 127.0"));
+    assert_eq!(cut_off.out, run.out);
+
+    let with_foreign_line = traffic(format!("something else\n{LOG}"));
+    assert_eq!(with_foreign_line.json()["partial"], true);
+
+    let key_list = traffic("user:{1}:cart\n");
+    assert!(key_list.err.contains("is no MONITOR log"));
 }
 
 #[test]
 fn a_request_counts_once_for_a_tag_wherever_its_keys_stand() {
     let log = r#"1.0 [0 127.0.0.1:1] "MGET" "user:{1}:cart" "user:{2}:cart" "user:{1}:profile""#;
-    let tags = column(
-        &traffic(log).json()["tags"],
-        ["requests", "peak_per_second"],
-    );
+    let report = traffic(log).json();
+
+    let tags = columns(&report["tags"], ["requests", "peak_per_second"]);
     assert_eq!(tags, json!([[1, 1], [1, 1]]));
+}
+
+/// `line` with up to three short stretches removed, or replaced by one byte.
+fn mangle(line: &str, rng: &mut fastrand::Rng) -> Vec<u8> {
+    let mut line = line.as_bytes().to_vec();
+    for _ in 0..rng.u8(..4) {
+        let start = rng.usize(..=line.len());
+        let any_byte = rng.u8(..);
+        let syntax_byte = rng.choice(*b"\"\\x{}[] )-9").unwrap();
+        let byte = [any_byte, syntax_byte][rng.usize(..2)];
+        let end = line.len().min(start + rng.usize(..4));
+
+        line.drain(start..end);
+        if rng.bool() {
+            line.insert(start, byte);
+        }
+    }
+    line
 }
 
 #[test]
@@ -224,21 +224,19 @@ fn mangled_lines_never_crash_the_tool() {
 "keyschema:move:{1}:journal:\xff"
  1) "user:{1}:feed:7""#;
     let seeds: Vec<&str> = LOG.lines().chain(more.lines()).collect();
+
     for _ in 0..keyschema_tests::fuzz_rounds(1) {
         let mut text = Vec::new();
         for _ in 0..20_000 {
-            let mut line = rng.choice(&seeds).unwrap().as_bytes().to_vec();
-            for _ in 0..rng.u8(..4) {
-                let at = rng.usize(..=line.len());
-                let new = [rng.u8(..), rng.choice(*b"\"\\x{}[] )-9").unwrap()][rng.usize(..2)];
-                line.splice(
-                    at..line.len().min(at + rng.usize(..4)),
-                    rng.bool().then_some(new),
-                );
-            }
-            text.extend(line.into_iter().chain(*b"\n"));
+            let seed = rng.choice(&seeds).unwrap();
+            text.extend(mangle(seed, &mut rng));
+            text.push(b'\n');
         }
-        assert!(traffic(&text).json()["requests"].as_u64() > Some(1_000));
-        assert!(audit(&text, &["--json", "--show-values"]).json()["keys"].as_u64() > Some(19_000));
+
+        let as_log = traffic(&text).json();
+        assert!(as_log["requests"].as_u64() > Some(1_000));
+
+        let as_list = audit(&text, &["--json", "--show-values"]).json();
+        assert!(as_list["keys"].as_u64() > Some(19_000));
     }
 }

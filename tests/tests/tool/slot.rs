@@ -3,12 +3,14 @@
 use std::process::Stdio;
 
 use keyschema_tests::tool::{command, finish, run};
+use serde_json::json;
 
 use crate::SHOP;
 
 #[test]
 fn it_marks_the_hashed_part() {
     let run = run(&["slot", "größe:{42}:cart", "shop:42"]);
+
     let expected = "\
 slot  8000  größe:{42}:cart
                    ^^
@@ -16,7 +18,8 @@ slot 11725  shop:42
             ^^^^^^^ it has no tag, so the whole key is hashed
 The keys are in different slots: one command with all of them gives CROSSSLOT.
 ";
-    assert_eq!((run.status, run.out.as_str()), (1, expected));
+    assert_eq!(run.status, 1);
+    assert_eq!(run.out, expected);
 }
 
 #[test]
@@ -32,13 +35,12 @@ fn it_says_why_keys_differ() {
     ] {
         let run = run(&["slot", "--json", "product:{sku:8472}:price", key]);
         let report = run.json();
-        assert_eq!(
-            (run.status, &report["keys"][1]["reason"]),
-            (1, &reason.into()),
-            "{key}"
-        );
+
+        assert_eq!(run.status, 1, "{key}");
+        assert_eq!(report["keys"][1]["reason"], reason, "{key}");
         assert!(report["keys"][0]["reason"].is_null());
     }
+
     assert_eq!(run(&["slot", "job:7", "queue:{job:7}"]).status, 0);
     assert_eq!(run(&["slot", "alone"]).status, 0);
 }
@@ -48,43 +50,39 @@ fn one_slot_by_luck_is_a_finding() {
     let lucky = (2..1_000_000)
         .find(|id: &u32| keyschema::slot(id.to_string()) == keyschema::slot("1"))
         .unwrap();
+
     let run = run(&["slot", "a:{1}", &format!("a:{{{lucky}}}")]);
-    assert!(
-        run.status == 1 && run.out.contains("only by luck"),
-        "{run:?}"
-    );
+    assert_eq!(run.status, 1, "{run:?}");
+    assert!(run.out.contains("only by luck"), "{run:?}");
 }
 
 #[test]
 fn it_reads_standard_input_and_keeps_bytes_as_text() {
-    let run = finish(
-        &mut command(&["slot", "--json"]),
-        b"\xef\xbb\xbfk\x95{Z\x95}\r\n\r\n\"\\x1b[2J{Z\\x95}\"\r\n",
-    );
+    let input = b"\xef\xbb\xbfk\x95{Z\x95}\r\n\r\n\"\\x1b[2J{Z\\x95}\"\r\n";
+    let run = finish(&mut command(&["slot", "--json"]), input);
     let report = run.json();
-    assert_eq!((run.status, &report["keys"][0]["slot"]), (0, &12904.into()));
-    assert_eq!(
-        [&report["keys"][0]["key"], &report["keys"][1]["key"]],
-        [r"k\x95{Z\x95}", r"\x1b[2J{Z\x95}"]
-    );
-    assert_eq!(finish(&mut command(&["slot"]), b"\n").status, 2);
+
+    assert_eq!(run.status, 0);
+    assert_eq!(report["keys"][0]["slot"], 12904);
+    assert_eq!(report["keys"][0]["key"], r"k\x95{Z\x95}");
+    assert_eq!(report["keys"][1]["key"], r"\x1b[2J{Z\x95}");
+
+    let without_keys = finish(&mut command(&["slot"]), b"\n");
+    assert_eq!(without_keys.status, 2);
 }
 
 #[test]
 fn with_a_contract_it_names_the_entry_or_the_nearest() {
-    let known = run(&[
-        "slot",
-        "--json",
-        "--schema",
-        SHOP,
-        "--prefix",
-        "eu:",
-        "eu:user:{7}:feed:2",
-    ]);
+    let key = "eu:user:{7}:feed:2";
+    let known = run(&["slot", "--json", "--schema", SHOP, "--prefix", "eu:", key]);
+    let report = known.json();
+
+    assert_eq!(known.status, 0);
     assert_eq!(
-        (known.status, &known.json()["keys"][0]["values"]),
-        (0, &serde_json::json!({ "id": "7", "page": "2" }))
+        report["keys"][0]["values"],
+        json!({ "id": "7", "page": "2" })
     );
+
     for (key, nearest) in [
         (
             "user:7:cart",
@@ -105,7 +103,8 @@ fn with_a_contract_it_names_the_entry_or_the_nearest() {
         ("user:{7}:profiel", "User::profile, user:{id}:profile\n"),
     ] {
         let run = run(&["slot", "--schema", SHOP, key]);
-        assert!(run.status == 1 && run.out.contains(nearest), "{run:?}");
+        assert_eq!(run.status, 1, "{run:?}");
+        assert!(run.out.contains(nearest), "{run:?}");
     }
 }
 
@@ -113,10 +112,13 @@ fn with_a_contract_it_names_the_entry_or_the_nearest() {
 fn it_is_quiet_on_a_closed_pipe() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
+
     let output = command(&["slot", "a"])
         .stdout(writer)
         .stderr(Stdio::piped())
         .output()
         .unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+
+    assert_eq!(output.status.code(), Some(0));
+    assert_eq!(output.stderr, b"");
 }
