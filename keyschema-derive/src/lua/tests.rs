@@ -2,17 +2,24 @@
 
 use super::{Declared, DeclaredKey, Report, check};
 
-/// KEYS are a hash, a list and a set; ARGV has three values, the last a prefix if asked for.
-fn run(source: &str, takes_prefix: bool) -> Report {
+#[derive(Clone, Copy, PartialEq)]
+enum LastArg {
+    Plain,
+    Prefix,
+}
+
+/// Checks a script whose KEYS are a hash, a list and a set, and whose ARGV has three values.
+fn run(source: &str, last_arg: LastArg) -> Report {
     let key = |redis_type| DeclaredKey {
         name: "entry".to_owned(),
         redis_type: Some(redis_type),
     };
     let declared = Declared {
         keys: ["hash", "list", "set"].map(key).into(),
-        args: vec![false, false, takes_prefix],
+        args: vec![false, false, last_arg == LastArg::Prefix],
         ..Declared::default()
     };
+
     check(source, Some(&declared))
 }
 
@@ -26,28 +33,36 @@ fn fully_checked() {
         "for _, key in ipairs(KEYS) do server.call('DEL', key) end",
         "return redis.call('DEL', unpack(KEYS))",
         "-- KEYS[9] is unused\nreturn '--[[ ARGV[9] ]]'",
-        "local function run(...) return redis.call(...) end run('HGET', KEYS[1], 'a') run('LLEN', KEYS[2])",
+        "local function run(...) return redis.call(...) end \
+         run('HGET', KEYS[1], 'a') run('LLEN', KEYS[2])",
         "return struct.pack('b', #cmsgpack.pack(cjson.decode(ARGV[1])))",
         "#!lua flags=no-writes\nreturn redis.call('TIME')",
         "redis.call('PUBLISH', 'news:' .. ARGV[1], KEYS[1] .. 'x')",
         "local key = ARGV[1] do local key = KEYS[1] redis.call('HLEN', key) end",
         "local key = ARGV[1] key = KEYS[1] redis.call('HLEN', key)",
-        "local function drop(key) if key == '' then return end redis.call('DEL', key) end drop('') drop(KEYS[1])",
-        "local function size(key, kind) if kind == 'list' then return redis.call('LLEN', key) else return redis.call('HLEN', key) end end size(KEYS[2], 'list')",
-        "local function size(key) if ARGV[1] == 'l' then return redis.call('LLEN', key) end return redis.call('HLEN', key) end size(KEYS[2])",
+        "local function drop(key) if key == '' then return end redis.call('DEL', key) end \
+         drop('') drop(KEYS[1])",
+        "local function size(key, kind) if kind == 'list' then return redis.call('LLEN', key) \
+         else return redis.call('HLEN', key) end end size(KEYS[2], 'list')",
+        "local function size(key) if ARGV[1] == 'l' then return redis.call('LLEN', key) end \
+         return redis.call('HLEN', key) end size(KEYS[2])",
         "if redis.call('TYPE', KEYS[2]).ok == 'zset' then redis.call('ZCARD', KEYS[2]) end",
         "local function unused(id) redis.call('DEL', 'a' .. id) end",
         "local first = table.remove(KEYS, 1) redis.call('HLEN', first) redis.call('LLEN', KEYS[1])",
-        "redis.call('ZUNION', 1, KEYS[3], 'WEIGHTS', ARGV[1]) redis.call('OBJECT', 'ENCODING', KEYS[1])",
+        "redis.call('ZUNION', 1, KEYS[3], 'WEIGHTS', ARGV[1]) \
+         redis.call('OBJECT', 'ENCODING', KEYS[1])",
         "local redis = { call = print } local KEYS = {} redis.call('GET', KEYS[9], ARGV[1])",
         "local k, other = KEYS[1], ARGV[1] k, other = other, k redis.call('HLEN', other)",
         "redis.call('DEL', KEYS[1] .. '', '' .. KEYS[2], assert(KEYS[3]))",
-        "local function drop(key) if #key > 0 then redis.call('DEL', key) end end drop('') drop(KEYS[1])",
-        "local function trim(key, n) if n >= 1 then redis.call('LPOP', key, n) end end trim('none', -1) trim(KEYS[2], 1)",
-        "local function drop(key) if type(key) == 'string' then redis.call('DEL', key) end end drop(0) drop(KEYS[1])",
+        "local function drop(key) if #key > 0 then redis.call('DEL', key) end end \
+         drop('') drop(KEYS[1])",
+        "local function trim(key, n) if n >= 1 then redis.call('LPOP', key, n) end end \
+         trim('none', -1) trim(KEYS[2], 1)",
+        "local function drop(key) if type(key) == 'string' then redis.call('DEL', key) end end \
+         drop(0) drop(KEYS[1])",
         "if #ARGV ~= 3 then return redis.error_reply('usage') end return ARGV[3]",
     ] {
-        let report = run(source, false);
+        let report = run(source, LastArg::Plain);
         assert_eq!(
             (report.errors, report.is_partial),
             (vec![], false),
@@ -64,20 +79,27 @@ fn partly_checked() {
         "redis.call('NO.SUCH', ARGV[1])",
         "local keys = { KEYS[1] } redis.call('DEL', unpack(keys))",
         "local key = ARGV[1] if ARGV[2] == '' then key = KEYS[1] end redis.call('DEL', key)",
-        "local key = '' for i = 1, 2 do if i == 2 then redis.call('DEL', key) end key = KEYS[i] end",
+        "local key = '' for i = 1, 2 do if i == 2 then redis.call('DEL', key) end \
+         key = KEYS[i] end",
         "local key = '' local function pick() key = KEYS[1] end pick() redis.call('DEL', key)",
-        "local function bind(k) return function() redis.call('DEL', k) end end local a = bind(KEYS[1]) bind('x') a()",
-        "local function again(n, k) if n > 0 then again(n - 1, k) end redis.call('DEL', k) end again(3, KEYS[1])",
+        "local function bind(k) return function() redis.call('DEL', k) end end \
+         local a = bind(KEYS[1]) bind('x') a()",
+        "local function again(n, k) if n > 0 then again(n - 1, k) end redis.call('DEL', k) end \
+         again(3, KEYS[1])",
         "KEYS[4] = KEYS[1] redis.call('DEL', KEYS[4])",
         "local all = redis.call('SMEMBERS', KEYS[3]) all[1] = KEYS[1] redis.call('DEL', all[1])",
         "local api = { call = redis.call } api.call('GET', ARGV[1])",
-        "local job = cjson.decode(ARGV[1]) for i = 1, 2 do if i == 2 then redis.call('DEL', job.last) end job.last = KEYS[i] end",
-        "local popped = redis.call('LMPOP', 1, KEYS[2], 'LEFT') return popped and redis.call('LLEN', popped[1])",
-        "for _, found in ipairs(redis.call('XREAD', 'STREAMS', KEYS[#KEYS], 0)) do redis.call('XLEN', found[1]) end",
-        "local name = redis.call('HGET', KEYS[1], 'current') if name ~= KEYS[2] then return 0 end redis.call('DEL', name)",
+        "local job = cjson.decode(ARGV[1]) for i = 1, 2 do if i == 2 then \
+         redis.call('DEL', job.last) end job.last = KEYS[i] end",
+        "local popped = redis.call('LMPOP', 1, KEYS[2], 'LEFT') \
+         return popped and redis.call('LLEN', popped[1])",
+        "for _, found in ipairs(redis.call('XREAD', 'STREAMS', KEYS[#KEYS], 0)) do \
+         redis.call('XLEN', found[1]) end",
+        "local name = redis.call('HGET', KEYS[1], 'current') if name ~= KEYS[2] then return 0 end \
+         redis.call('DEL', name)",
         "local function drop(key) if key:len() > 0 then redis.call('DEL', key) end end drop('')",
     ] {
-        let report = run(source, false);
+        let report = run(source, LastArg::Plain);
         assert_eq!(
             (report.errors, report.is_partial),
             (vec![], true),
@@ -160,7 +182,8 @@ fn one_error_each() {
         ),
         ("redis.call('HGET', KEYS[2], 'a')", "WRONGTYPE"),
         (
-            "local function get(k) return redis.call('GET', k) end if ARGV[1] then get(KEYS[1]) end",
+            "local function get(k) return redis.call('GET', k) end \
+             if ARGV[1] then get(KEYS[1]) end",
             "WRONGTYPE",
         ),
         ("redis.call('JSON.GET', KEYS[1])", "json"),
@@ -171,41 +194,62 @@ fn one_error_each() {
         ("break", "syntax"),
         ("local function f() return ... end", "syntax"),
     ] {
-        let errors = run(source, false).errors;
-        assert!(
-            errors.len() == 1 && errors[0].lines().next().unwrap().contains(word),
-            "{source}: {errors:?}"
-        );
+        let errors = run(source, LastArg::Plain).errors;
+        assert_eq!(errors.len(), 1, "{source}: {errors:?}");
+
+        // The second line quotes the script, which may hold the word too.
+        let message = errors[0].lines().next().unwrap();
+        assert!(message.contains(word), "{source}: {errors:?}");
     }
+}
+
+/// The example at the head of `walk`.
+#[test]
+fn a_key_is_followed_through_a_branch_and_into_a_function() {
+    let source = "local function size(key)
+          return redis.call('HLEN', key)
+        end
+        local name = ARGV[1]
+        if ARGV[2] == 'user' then name = 'user:' .. name end
+        return size(KEYS[1]) + size(name)";
+
+    let errors = run(source, LastArg::Plain).errors;
+    assert_eq!(errors.len(), 1, "{errors:?}");
+    assert!(errors[0].contains("built by concatenation on line 5"));
+    assert!(errors[0].contains("Lua line 2:"));
 }
 
 #[test]
 fn a_declared_prefix_may_start_a_key_and_nothing_else_may() {
-    let built = "local task = ARGV[3] .. redis.call('LPOP', KEYS[2]) redis.call('DEL', task, task .. ':lock', string.format('%s%d', ARGV[3], 1))";
-    let report = run(built, true);
+    let built = "local task = ARGV[3] .. redis.call('LPOP', KEYS[2]) \
+                 redis.call('DEL', task, task .. ':lock', string.format('%s%d', ARGV[3], 1))";
+    let report = run(built, LastArg::Prefix);
     assert_eq!((report.errors, report.is_partial), (vec![], false));
-    assert_eq!(
-        run("redis.call('DEL', ARGV[2] .. ARGV[3])", true)
-            .errors
-            .len(),
-        1
-    );
-    assert_eq!(
-        run("redis.call('DEL', 'x' .. ARGV[3])", true).errors.len(),
-        1
-    );
+
+    for source in [
+        "redis.call('DEL', ARGV[2] .. ARGV[3])",
+        "redis.call('DEL', 'x' .. ARGV[3])",
+    ] {
+        let report = run(source, LastArg::Prefix);
+        assert_eq!(report.errors.len(), 1, "{source}");
+    }
 }
 
 #[test]
 fn a_prefix_that_is_lost_on_the_way_is_accepted() {
     for source in [
-        "local tasks = { start = ARGV[3] } function tasks:drop(id) redis.call('DEL', self.start .. id) end tasks:drop(1)",
-        "local name = redis.call('LPOP', KEYS[2]) if name:sub(1, #ARGV[3]) == ARGV[3] then redis.call('DEL', name) end",
-        "local own = { ARGV[3] } local start = redis.call('LPOP', KEYS[2]) if start == own[1] then redis.call('DEL', start .. 1) end",
-        "local form = ARGV[1] == 'a' and '%s%d' or '%s%d:lock' redis.call('DEL', form:format(ARGV[3], 1))",
-        "local function drop(id, start) if id:len() > 0 then redis.call('DEL', start .. id) end end drop('')",
+        "local tasks = { start = ARGV[3] } function tasks:drop(id) \
+         redis.call('DEL', self.start .. id) end tasks:drop(1)",
+        "local name = redis.call('LPOP', KEYS[2]) \
+         if name:sub(1, #ARGV[3]) == ARGV[3] then redis.call('DEL', name) end",
+        "local own = { ARGV[3] } local start = redis.call('LPOP', KEYS[2]) \
+         if start == own[1] then redis.call('DEL', start .. 1) end",
+        "local form = ARGV[1] == 'a' and '%s%d' or '%s%d:lock' \
+         redis.call('DEL', form:format(ARGV[3], 1))",
+        "local function drop(id, start) if id:len() > 0 then redis.call('DEL', start .. id) end \
+         end drop('')",
     ] {
-        let report = run(source, true);
+        let report = run(source, LastArg::Prefix);
         assert_eq!(
             (report.errors, report.is_partial),
             (vec![], true),
@@ -230,58 +274,65 @@ fn nesting_is_checked_up_to_the_limit_and_refused_past_it() {
         ("return a", "", "", "()", 1_000),
         ("return a", "", "", "''", 1_000),
     ];
+
     for (start, open, middle, close, limit) in nests {
         let errors = |depth: usize| {
-            run(
-                &[start, &open.repeat(depth), middle, &close.repeat(depth)].concat(),
-                false,
-            )
-            .errors
+            let source = [start, &open.repeat(depth), middle, &close.repeat(depth)].concat();
+            run(&source, LastArg::Plain).errors
         };
         assert_eq!(errors(limit), [""; 0], "{open}{close}");
         assert!(errors(100_000)[0].contains("the limit"), "{open}{close}");
     }
-    assert_eq!(
-        run(&"f(a + 1) x = y\n".repeat(3_000), false).errors,
-        [""; 0]
-    );
+
+    let long_but_flat = "f(a + 1) x = y\n".repeat(3_000);
+    assert_eq!(run(&long_but_flat, LastArg::Plain).errors, [""; 0]);
 }
 
 #[test]
 fn helpers_that_multiply_their_calls_do_not_hang_the_compiler() {
-    let helpers = (1..150).map(|n| {
-        format!(
-            "local function f{n}(k) f{0}(k) f{0}(k) f{0}(k) f{0}(k) end\n",
-            n - 1
-        )
-    });
-    let report = run(
-        &format!(
-            "local function f0(k) redis.call('DEL', k) end\n{}f149(KEYS[1])",
-            helpers.collect::<String>()
-        ),
-        false,
-    );
+    let mut source = "local function f0(k) redis.call('DEL', k) end\n".to_owned();
+    for n in 1..150 {
+        let calls = format!("f{}(k) ", n - 1).repeat(4);
+        source += &format!("local function f{n}(k) {calls}end\n");
+    }
+    source += "f149(KEYS[1])";
+
+    let report = run(&source, LastArg::Plain);
     assert_eq!((report.errors, report.is_partial), (vec![], true));
 }
 
 #[test]
 fn mangled_scripts_never_panic() {
     let seeds = [
-        "local c, k = redis.call, KEYS[1 + 1] for i, v in ipairs(ARGV) do c('ZUNION', 2, k, v) end return c('XREAD', 'STREAMS', unpack(KEYS))",
-        "local function f(a, ...) if a == 'x' then return ... elseif not a then return f(1) end repeat a = a .. 1 until a end redis.call(f('x', 'BLPOP', ARGV[3] .. 1))",
-        "local t = { a = 1, [2] = function() return table.remove(KEYS) end } function t.b:c() while t do break end end pcall(redis.call, ('%s'):format 'a')",
+        "local c, k = redis.call, KEYS[1 + 1] \
+         for i, v in ipairs(ARGV) do c('ZUNION', 2, k, v) end \
+         return c('XREAD', 'STREAMS', unpack(KEYS))",
+        "local function f(a, ...) if a == 'x' then return ... elseif not a then return f(1) end \
+         repeat a = a .. 1 until a end redis.call(f('x', 'BLPOP', ARGV[3] .. 1))",
+        "local t = { a = 1, [2] = function() return table.remove(KEYS) end } \
+         function t.b:c() while t do break end end pcall(redis.call, ('%s'):format 'a')",
     ];
     let scraps = [
         "(", ")", "end ", "...", "..", "'", "KEYS", "ARGV", "[0]", "[1e99]", "-1", "nil", ",",
         " or ", "unpack", "pcall", "é", "[[", "--", "\n",
     ];
-    let (mut rng, mut valid) = (fastrand::Rng::with_seed(1), 0);
+
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut valid = 0;
     for _ in 0..crate::fuzz::rounds() {
         let source = crate::fuzz::mutated(&mut rng, &seeds, &scraps);
-        let errors = run(&source, rng.bool()).errors.concat();
+        let last_arg = if rng.bool() {
+            LastArg::Prefix
+        } else {
+            LastArg::Plain
+        };
+
+        let errors = run(&source, last_arg).errors.concat();
         assert!(!errors.contains("cannot check"), "{source}");
-        valid += usize::from(!errors.contains("syntax"));
+        if !errors.contains("syntax") {
+            valid += 1;
+        }
     }
+
     assert!(valid > crate::fuzz::rounds() / 20);
 }
