@@ -8,8 +8,6 @@ mod errors;
 #[cfg(test)]
 mod fuzz;
 #[cfg(feature = "lua")]
-mod key_specs;
-#[cfg(feature = "lua")]
 mod lua;
 mod model;
 mod names;
@@ -120,20 +118,6 @@ pub fn derive_stable_id(input: TokenStream) -> TokenStream {
         part::derive(input, true, errors)
     })
     .into()
-}
-
-/// Made from real servers by the test `command_table`.
-#[cfg(any(feature = "lua", feature = "cli"))]
-const COMMANDS: &str = include_str!("commands.txt");
-
-/// The module `key_specs` and its table, for the command-line tool.
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-#[proc_macro]
-pub fn __key_specs(_: TokenStream) -> TokenStream {
-    let source: proc_macro2::TokenStream =
-        include_str!("key_specs.rs").parse().expect("it is Rust");
-    quote::quote!(const COMMANDS: &str = #COMMANDS; mod key_specs { #source }).into()
 }
 
 fn expand(

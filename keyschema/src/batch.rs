@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::ops::Deref;
+use std::slice;
 
-use crate::same_slot::Keys;
-use crate::{Key, SameSlot};
+use crate::key::Key;
+use crate::same_slot::{Keys, SameSlot};
 
 /// Splits keys into one batch for each slot, in the order in which the slots first appear.
 ///
@@ -23,21 +24,44 @@ use crate::{Key, SameSlot};
 /// assert_eq!(batches[1].positions(), [1]);
 /// ```
 pub fn by_slot(keys: impl IntoIterator<Item: Into<Key>>) -> Vec<Batch> {
-    let mut batches: Vec<(Vec<Key>, Vec<usize>)> = Vec::new();
+    let mut batches: Vec<OpenBatch> = Vec::new();
     let mut batch_of_slot = HashMap::new();
-    for (position, key) in keys.into_iter().map(Into::into).enumerate() {
-        let index = *batch_of_slot.entry(key.slot()).or_insert_with(|| {
-            batches.push((Vec::with_capacity(1), Vec::new()));
-            batches.len() - 1
-        });
-        batches[index].0.push(key);
-        batches[index].1.push(position);
+
+    for (position, key) in keys.into_iter().enumerate() {
+        let key: Key = key.into();
+        let index = *batch_of_slot.entry(key.slot()).or_insert(batches.len());
+        if index == batches.len() {
+            batches.push(OpenBatch::new());
+        }
+
+        batches[index].keys.push(key);
+        batches[index].positions.push(position);
     }
-    let batch = |(keys, positions)| Batch {
-        keys: SameSlot(Keys::Many(keys)),
-        positions,
-    };
-    batches.into_iter().map(batch).collect()
+
+    batches.into_iter().map(OpenBatch::close).collect()
+}
+
+/// A batch that may still get more keys.
+struct OpenBatch {
+    keys: Vec<Key>,
+    positions: Vec<usize>,
+}
+
+impl OpenBatch {
+    fn new() -> Self {
+        Self {
+            // Most slots get one key, and a `Vec` would make room for four.
+            keys: Vec::with_capacity(1),
+            positions: Vec::new(),
+        }
+    }
+
+    fn close(self) -> Batch {
+        Batch {
+            keys: SameSlot(Keys::Many(self.keys)),
+            positions: self.positions,
+        }
+    }
 }
 
 /// The keys of one slot, with where each stood in the input of [`by_slot`], which has an example.
@@ -64,5 +88,14 @@ impl Deref for Batch {
 
     fn deref(&self) -> &SameSlot {
         &self.keys
+    }
+}
+
+impl<'a> IntoIterator for &'a Batch {
+    type Item = &'a Key;
+    type IntoIter = slice::Iter<'a, Key>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
     }
 }

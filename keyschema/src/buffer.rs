@@ -3,11 +3,9 @@
 use std::fmt::{self, Write as _};
 
 use crate::raw::inline::{CAPACITY, InlineStr};
-use crate::slot::has_brace;
-use crate::writer::Sink;
 
 #[derive(Clone)]
-pub struct Buffer {
+pub(crate) struct Buffer {
     inline: InlineStr,
     /// If it is there, it has all of the text.
     #[expect(
@@ -18,15 +16,10 @@ pub struct Buffer {
 }
 
 impl Buffer {
-    pub(crate) const EMPTY: Self = Self::from_inline(InlineStr::EMPTY);
-
-    #[inline(always)]
-    pub(crate) const fn from_inline(inline: InlineStr) -> Self {
-        Self {
-            inline,
-            spilled: None,
-        }
-    }
+    pub(crate) const EMPTY: Self = Self {
+        inline: InlineStr::EMPTY,
+        spilled: None,
+    };
 
     /// For values whose `Display` cannot fail.
     pub(crate) fn displayed(value: impl fmt::Display) -> Self {
@@ -36,66 +29,55 @@ impl Buffer {
     }
 
     #[inline(always)]
-    pub(crate) fn inline(&self) -> Option<&InlineStr> {
-        self.spilled.is_none().then_some(&self.inline)
-    }
-
-    #[inline(always)]
     pub(crate) fn as_str(&self) -> &str {
-        self.spilled
-            .as_ref()
-            .map_or(self.inline.as_str(), |text| text)
+        match &self.spilled {
+            Some(text) => text,
+            None => self.inline.as_str(),
+        }
     }
 
-    #[cold]
-    fn spill(&mut self, text: &str) {
-        let start = self.inline.as_str();
-        let new = || Box::new(String::with_capacity(2 * CAPACITY + text.len()) + start);
-        self.spilled.get_or_insert_with(new).push_str(text);
-    }
-
-    /// A wide write may lack room where the digits themselves still fit.
-    #[cold]
-    fn push_ascii_exactly(&mut self, word: u64, count: usize) {
-        self.push_str(&String::from_utf8_lossy(&word.to_le_bytes()[..count]));
-    }
-}
-
-impl Sink for Buffer {
     #[inline(always)]
-    fn written(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.as_str().len()
     }
 
     #[inline(always)]
-    fn push_str(&mut self, text: &str) {
+    pub(crate) fn push_str(&mut self, text: &str) {
         if self.spilled.is_some() || !self.inline.push_str(text) {
             self.spill(text);
         }
     }
 
+    /// Appends the low `count` bytes of `word`.
     #[inline(always)]
-    fn push_text(&mut self, text: &str) -> bool {
-        self.push_str(text);
-        has_brace(text.as_bytes())
-    }
-
-    #[inline(always)]
-    fn push_ascii(&mut self, word: u64, count: usize) {
+    pub(crate) fn push_ascii(&mut self, word: u64, count: usize) {
         if self.spilled.is_some() || !self.inline.push_ascii(word, count) {
             self.push_ascii_exactly(word, count);
         }
     }
 
     #[inline(always)]
-    fn push_buffer(&mut self, buffer: &Self) {
-        if !(self.spilled.is_none()
-            && buffer
-                .inline()
-                .is_some_and(|text| self.inline.push_inline(text)))
-        {
-            self.push_str(buffer.as_str());
+    pub(crate) fn push_buffer(&mut self, other: &Self) {
+        let are_inline = self.spilled.is_none() && other.spilled.is_none();
+        if !(are_inline && self.inline.push_inline(&other.inline)) {
+            self.push_str(other.as_str());
         }
+    }
+
+    #[cold]
+    fn spill(&mut self, text: &str) {
+        let spilled = self.spilled.get_or_insert_with(|| {
+            let mut start = String::with_capacity(2 * CAPACITY + text.len());
+            start.push_str(self.inline.as_str());
+            Box::new(start)
+        });
+        spilled.push_str(text);
+    }
+
+    /// A wide write may lack room where the digits themselves still fit.
+    #[cold]
+    fn push_ascii_exactly(&mut self, word: u64, count: usize) {
+        self.push_str(&String::from_utf8_lossy(&word.to_le_bytes()[..count]));
     }
 }
 

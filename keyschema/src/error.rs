@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::Key;
+use keyschema_core::{Piece, Refusal, Refused};
 
-/// Why a key, a [`SameSlot`](crate::SameSlot) or a [`Prefix`](crate::Prefix) was refused.
+/// Why a key, a [`SameSlot`](crate::SameSlot), a [`Prefix`](crate::Prefix) or a contract was refused.
 ///
 /// It names templates, placeholders and slots but never a value, so it is safe to log.
 ///
@@ -43,6 +43,12 @@ pub enum ErrorKind {
     NoKeys,
     /// A prefix holds a brace, or ends in a letter or digit.
     Prefix,
+    /// A value that was given as text is not how its type is written in a key.
+    Misspelled,
+    /// A value that was to be given by name is missing.
+    Missing,
+    /// The JSON is no contract that this version can use.
+    Contract,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,20 +58,14 @@ enum Repr {
         placeholder: &'static str,
         refusal: Refusal,
     },
+    /// The template and the slot of each key.
     CrossSlot(Vec<(&'static str, u16)>),
     NoKeys,
     #[cfg(feature = "catalog")]
     Collisions(Vec<String>),
+    #[cfg(feature = "catalog")]
+    Contract(String),
     Prefix(&'static str),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Refusal {
-    Empty,
-    Brace,
-    RunsOn,
-    Unparsable,
-    ClaimedBy(&'static str),
 }
 
 impl Error {
@@ -75,13 +75,17 @@ impl Error {
             Repr::Value { refusal, .. } => match refusal {
                 Refusal::Empty => ErrorKind::Empty,
                 Refusal::Brace => ErrorKind::Brace,
-                Refusal::RunsOn | Refusal::Unparsable => ErrorKind::Ambiguous,
+                Refusal::Ambiguous | Refusal::Unparsable => ErrorKind::Ambiguous,
+                Refusal::Misspelled => ErrorKind::Misspelled,
+                Refusal::Missing => ErrorKind::Missing,
                 Refusal::ClaimedBy(_) => ErrorKind::Collision,
             },
             Repr::CrossSlot(_) => ErrorKind::CrossSlot,
             Repr::NoKeys => ErrorKind::NoKeys,
             #[cfg(feature = "catalog")]
             Repr::Collisions(_) => ErrorKind::Collision,
+            #[cfg(feature = "catalog")]
+            Repr::Contract(_) => ErrorKind::Contract,
             Repr::Prefix(_) => ErrorKind::Prefix,
         }
     }
@@ -102,16 +106,17 @@ impl Error {
         }
     }
 
+    /// `pieces` are those of `template` that were being written.
     #[cold]
-    pub(crate) fn value(
+    pub(crate) fn refused<'p>(
         template: &'static str,
-        placeholder: &'static str,
-        refusal: Refusal,
+        pieces: impl IntoIterator<Item = &'p Piece>,
+        refused: Refused,
     ) -> Self {
         Self(Box::new(Repr::Value {
             template,
-            placeholder,
-            refusal,
+            placeholder: refused.placeholder(pieces),
+            refusal: refused.refusal,
         }))
     }
 
@@ -124,11 +129,13 @@ impl Error {
     }
 
     #[cold]
-    pub(crate) fn cross_slot(tag: Option<(&'static str, u16)>, keys: &[Key]) -> Self {
-        let keys = keys.iter().map(|key| (key.template(), key.slot()));
-        Self(Box::new(Repr::CrossSlot(
-            tag.into_iter().chain(keys).collect(),
-        )))
+    pub(crate) fn cross_slot(templates_and_slots: Vec<(&'static str, u16)>) -> Self {
+        Self(Box::new(Repr::CrossSlot(templates_and_slots)))
+    }
+
+    #[cfg(feature = "catalog")]
+    pub(crate) fn contract(cause: String) -> Self {
+        Self(Box::new(Repr::Contract(cause)))
     }
 
     #[cfg(feature = "catalog")]
@@ -163,6 +170,7 @@ impl fmt::Display for Error {
                 if keys.iter().all(|(_, slot)| *slot == keys[0].1) {
                     f.write_str(", and are in one slot only by luck")?;
                 }
+
                 for (index, (template, slot)) in keys.iter().enumerate() {
                     let lead = if index == 0 { ':' } else { ',' };
                     write!(f, "{lead} `{template}` is in slot {slot}")?;
@@ -178,26 +186,9 @@ impl fmt::Display for Error {
                     pairs.join("; ")
                 )
             }
+            #[cfg(feature = "catalog")]
+            Repr::Contract(cause) => f.write_str(cause),
             Repr::Prefix(reason) => write!(f, "the key prefix {reason}"),
-        }
-    }
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Empty => f.write_str("is empty"),
-            Self::Brace => f.write_str(
-                "holds a brace, which could change the key's slot; `Escaped` takes such text",
-            ),
-            Self::RunsOn => f.write_str(
-                "is ambiguous beside the template's own text, so the key would read back with \
-                 other values",
-            ),
-            Self::Unparsable => {
-                f.write_str("displays as text that its `FromStr` does not read back")
-            }
-            Self::ClaimedBy(other) => write!(f, "gives a key that collides with `{other}`"),
         }
     }
 }

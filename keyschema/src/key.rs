@@ -7,8 +7,10 @@ use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::time::Duration;
 
+use keyschema_core::{Entry, RedisType};
+
 use crate::buffer::Buffer;
-use crate::layout::Entry;
+use crate::hash_tag::hashed_part;
 
 /// A Redis key that was built from a declared template.
 ///
@@ -17,15 +19,18 @@ use crate::layout::Entry;
 ///
 /// ```
 /// use std::time::Duration;
+/// use keyschema::RedisType;
 ///
 /// #[derive(keyschema::KeySchema)]
-/// #[keys(#[ttl = "30m"] cart = "user:{id}:cart")]
+/// #[keys(#[ttl = "30m"] cart: hash = "user:{id}:cart")]
 /// struct User { #[hash_tag] id: u64 }
 ///
 /// let key = User::keys(42).cart();
 /// assert_eq!(key, "user:{42}:cart");
 /// assert_eq!(key.slot(), 8000);
 /// assert_eq!(key.template(), "user:{id}:cart");
+/// assert_eq!(key.entry_name(), "cart");
+/// assert_eq!(key.redis_type(), Some(RedisType::Hash));
 /// assert_eq!(key.ttl(), Some(Duration::from_secs(1800)));
 /// ```
 #[derive(Clone)]
@@ -58,9 +63,34 @@ impl Key {
         self.entry.template
     }
 
+    /// The name of its entry, which is also that of its accessor.
+    pub fn entry_name(&self) -> &'static str {
+        self.entry.name
+    }
+
+    /// The type that its entry declares.
+    pub fn redis_type(&self) -> Option<RedisType> {
+        self.entry.redis_type
+    }
+
+    /// A key whose text is still to be written.
+    #[inline(always)]
+    pub(crate) fn empty(entry: &'static Entry) -> Self {
+        Self {
+            text: Buffer::EMPTY,
+            entry,
+            slot: 0,
+        }
+    }
+
     /// The bytes that Redis hashes.
     pub(crate) fn hashed(&self) -> &[u8] {
-        crate::hash_tag(self).unwrap_or(self.as_bytes())
+        hashed_part(self.as_bytes())
+    }
+
+    /// What an error may say of it.
+    pub(crate) fn template_and_slot(&self) -> (&'static str, u16) {
+        (self.template(), self.slot)
     }
 }
 

@@ -33,8 +33,7 @@
 //! | `redis` | Keys as arguments of redis-rs, sync and async; `OldNames::adopt` | redis, with none of its features, and sha1_smol |
 //! | `fred` | Keys as arguments of fred | fred, with none of its features |
 //! | `lua` | `#[scripts]`, checked at compile time | full_moon (MPL-2.0) and sha1_smol, at build time only |
-//! | `catalog` | `catalog!`: checks across structs, Markdown and the JSON contract | serde, serde_json, similar |
-//! | `cli` | The `keyschema` command; not for a library's dependents | clap, redis, rustls and more |
+//! | `catalog` | `catalog!`: checks across structs, Markdown and the JSON contract; `Contract`, which loads that JSON | serde, serde_json, similar |
 //! | `uuid` | `Uuid` as a [`trait@StableId`] | uuid |
 //! | `chrono` | `NaiveDate` as a [`trait@KeyPart`] | chrono |
 
@@ -45,24 +44,27 @@ mod buffer;
 #[cfg(feature = "catalog")]
 mod catalog;
 mod client;
+#[cfg(feature = "catalog")]
+pub mod contract;
+mod crc;
 mod digits;
+mod entity;
 mod error;
+mod hash_tag;
 mod key;
-#[doc(hidden)]
-mod layout;
+#[cfg(feature = "redis")]
+pub mod migration;
 mod old_names;
 mod part;
+mod pattern;
 mod prefix;
 mod raw;
-#[cfg(feature = "redis")]
-mod rename;
 mod same_slot;
 #[cfg(feature = "lua")]
 mod script;
 mod slot;
 #[doc(hidden)]
 mod tag;
-mod verify;
 #[doc(hidden)]
 mod writer;
 
@@ -70,19 +72,25 @@ mod writer;
 #[path = "private.rs"]
 pub mod __private;
 
+#[doc(inline)]
+pub use keyschema_core::RedisType;
 pub use keyschema_derive::{KeyPart, KeySchema, StableId};
 
 pub use crate::batch::{Batch, by_slot};
 #[cfg(feature = "catalog")]
 pub use crate::catalog::Catalog;
+#[cfg(feature = "catalog")]
+pub use crate::contract::Contract;
+pub use crate::entity::Entity;
 pub use crate::error::{Error, ErrorKind};
+pub use crate::hash_tag::hash_tag;
 pub use crate::key::Key;
+#[cfg(feature = "redis")]
+pub use crate::migration::Adoption;
 pub use crate::old_names::OldNames;
 pub use crate::part::{AsPart, Escaped, KeyPart, ResultIfText, StableId};
 pub use crate::prefix::Prefix;
-#[cfg(feature = "redis")]
-pub use crate::rename::Adoption;
 pub use crate::same_slot::SameSlot;
 #[cfg(feature = "lua")]
 pub use crate::script::{ScriptArgument, ScriptCall, ScriptText};
-pub use crate::slot::{SLOT_COUNT, hash_tag, slot};
+pub use crate::slot::{SLOT_COUNT, slot};

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::slice;
 
-use crate::Key;
+use crate::key::Key;
 
 /// What an entry's `#[was]` templates give for one entity, in the order they are declared.
 ///
@@ -17,19 +17,24 @@ use crate::Key;
 ///
 /// let old = User::keys(42).cart_was();
 /// assert_eq!(old[..], ["user:42:cart"]);
+/// assert_eq!(old.to_strs(), ["user:42:cart"]);
 /// assert_eq!(old.current(), "user:{42}:cart");
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OldNames {
     pub(crate) current: Key,
     pub(crate) old: Vec<Key>,
-    pub(crate) redis_type: Option<&'static str>,
 }
 
 impl OldNames {
     /// The name that the key has now.
     pub fn current(&self) -> &Key {
         &self.current
+    }
+
+    /// The old names as plain text, for a client that does not know this type.
+    pub fn to_strs(&self) -> Vec<&str> {
+        self.iter().map(Key::as_str).collect()
     }
 }
 

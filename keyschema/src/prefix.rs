@@ -3,8 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Error;
-use crate::slot::has_brace;
+use keyschema_core::bytes::has_brace;
+
+use crate::error::Error;
+use crate::writer::{Parts, Writer};
 
 /// Text in front of every key of a struct, such as an environment's name. The default is empty.
 ///
@@ -43,7 +45,8 @@ impl Prefix {
     /// ```
     pub fn new(text: impl AsRef<str>) -> Result<Self, Error> {
         let text = text.as_ref();
-        if has_brace(text.as_bytes()) {
+
+        if has_brace(text) {
             return Err(Error::prefix(
                 "holds a brace, which would take the place of every key's hash tag",
             ));
@@ -54,6 +57,7 @@ impl Prefix {
                  separator such as `:`",
             ));
         }
+
         Ok(Self(text.into()))
     }
 
@@ -61,6 +65,14 @@ impl Prefix {
     #[inline]
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+}
+
+#[doc(hidden)]
+impl Parts for &Prefix {
+    #[inline(always)]
+    fn write(&self, writer: &mut Writer<'_>) {
+        writer.prefix(self.as_str());
     }
 }
 

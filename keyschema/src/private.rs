@@ -4,23 +4,67 @@ pub use std::option::Option::{self, None, Some};
 pub use std::string::String;
 pub use std::{fmt, vec};
 
+use keyschema_core::Reading;
+use keyschema_core::bytes::without_prefix;
+pub use keyschema_core::{Entry, Layout, Piece, RedisType, Shape, ambiguous_format, split};
+
 #[cfg(feature = "catalog")]
-pub use crate::catalog::{collisions::Template, contract, description::*};
-pub use crate::layout::{Entry, Layout, Piece, Shape, ambiguous_format, split};
-#[cfg(feature = "cli")]
-pub use crate::layout::{Integer, MAX_VALUES, read::without_prefix, value_count};
+pub use crate::catalog::description::*;
+use crate::error::Error;
+use crate::key::Key;
+use crate::old_names::OldNames;
 pub use crate::part::probe::{
     Borrowed, Declared, Displayed, Fallibility, Flag, NoKeyPart, Parse, Probe,
 };
-#[cfg(feature = "redis")]
-pub use crate::rename::{server_type, side_keys::SideKey};
+pub use crate::part::{OptOuts, Value};
+pub use crate::pattern::pattern;
 pub use crate::same_slot::Keys;
+use crate::same_slot::SameSlot;
 #[cfg(feature = "lua")]
 pub use crate::script::{arguments::Arguments, join, script_call};
 pub use crate::slot::portable_slot;
 pub use crate::tag::{Tag, earlier_name};
-pub use crate::writer::{Parts, Sink, Value, Writer};
-use crate::{Error, Key, OldNames, SameSlot};
+pub use crate::writer::{Parts, Writer};
+pub use crate::{__keyschema_with_catalog as with_catalog, __keyschema_with_lua as with_lua};
+
+// Cargo builds the derive once, with every feature that anything asks for, even a build script. So
+// the derive may have a feature that this build of the runtime lacks, and it wraps all that needs
+// one in these macros.
+
+#[cfg(feature = "catalog")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __keyschema_with_catalog {
+    ($($items:tt)*) => { $($items)* };
+}
+
+#[cfg(not(feature = "catalog"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __keyschema_with_catalog {
+    ($($items:tt)*) => {};
+}
+
+#[cfg(feature = "lua")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __keyschema_with_lua {
+    ({ $($items:tt)* } else { $($error:tt)* }) => { $($items)* };
+}
+
+#[cfg(not(feature = "lua"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __keyschema_with_lua {
+    ({ $($items:tt)* } else { $($error:tt)* }) => { $($error)* };
+}
+
+/// Reads a key as it is stored.
+#[inline]
+pub fn read<'k>(layout: &Layout, prefix: &str, key: &'k [u8]) -> Option<Reading<'k>> {
+    let key = str::from_utf8(key).ok()?;
+    layout.read(without_prefix(key, prefix)?)
+}
 
 /// The keys must come from one handle.
 #[inline(always)]
@@ -29,18 +73,9 @@ pub fn group(keys: Keys) -> SameSlot {
 }
 
 /// Leaves out any old name that is now a key in use: deleting or moving that would lose data.
-pub fn old_names(
-    layout: &Layout,
-    redis_type: Option<&'static str>,
-    current: Key,
-    mut old: Vec<Key>,
-) -> OldNames {
-    old.retain(|name| layout.read(name.as_bytes()).is_none());
-    OldNames {
-        current,
-        old,
-        redis_type,
-    }
+pub fn old_names(layout: &Layout, prefix: &str, current: Key, mut old: Vec<Key>) -> OldNames {
+    old.retain(|name| read(layout, prefix, name.as_bytes()).is_none());
+    OldNames { current, old }
 }
 
 /// Reports a refused tag under the template of the key that was asked for.
@@ -60,9 +95,4 @@ pub fn debug_variant(
         output.field(name, value);
     }
     output.finish()
-}
-
-#[cfg(feature = "redis")]
-pub mod rename {
-    pub use crate::rename::protocol::*;
 }

@@ -3,7 +3,8 @@
 use std::ops::Deref;
 use std::{fmt, slice, vec};
 
-use crate::{Error, Key};
+use crate::error::Error;
+use crate::key::Key;
 
 /// One or more keys that are known to share a slot, so one MGET, MULTI or script can use them all.
 ///
@@ -57,11 +58,30 @@ impl SameSlot {
     pub fn new(keys: impl IntoIterator<Item: Into<Key>>) -> Result<Self, Error> {
         let keys: Vec<Key> = keys.into_iter().map(Into::into).collect();
         let (first, others) = keys.split_first().ok_or_else(Error::no_keys)?;
+
         let hashed = first.hashed();
         if others.iter().any(|key| key.hashed() != hashed) {
-            return Err(Error::cross_slot(None, &keys));
+            let places = keys.iter().map(Key::template_and_slot);
+            return Err(Error::cross_slot(places.collect()));
         }
+
         Ok(Self(Keys::Many(keys)))
+    }
+
+    /// The keys as plain text, for a client that does not know this type.
+    ///
+    /// ```
+    /// # #[derive(keyschema::KeySchema)]
+    /// # #[keys(meta = "order:{id}:meta", items = "order:{id}:items", all = [meta, items])]
+    /// # struct Order { #[hash_tag] id: u64 }
+    /// fn mget(keys: Vec<&str>) -> String {
+    ///     format!("MGET {}", keys.join(" "))
+    /// }
+    ///
+    /// assert_eq!(mget(Order::keys(42).all().to_strs()), "MGET order:{42}:meta order:{42}:items");
+    /// ```
+    pub fn to_strs(&self) -> Vec<&str> {
+        self.iter().map(Key::as_str).collect()
     }
 
     /// The slot that holds all the keys.

@@ -1,14 +1,17 @@
 //! What a handle holds, and the keys that it builds.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use keyschema_core::{Entry, Layout, Sections};
 
 use crate::buffer::Buffer;
-use crate::layout::read::Sections;
-use crate::layout::{Entry, Layout};
-use crate::writer::{Hashed, Notes, Parts, Sink, Writer, render};
-use crate::{Error, Key, verify};
+use crate::error::Error;
+use crate::key::Key;
+use crate::slot::{slot, slot_of_hashed};
+use crate::writer::{Parts, Writer, Written, write};
 
-/// An entity's hash tag, with its braces, rendered and hashed once.
+/// An entity's hash tag, with its braces, written and hashed once.
 #[derive(Clone)]
 pub struct Tag {
     text: Buffer,
@@ -25,8 +28,9 @@ impl Tag {
     /// A tag that holds no text. `parts` include the braces.
     #[inline(always)]
     pub fn new(parts: impl Parts) -> Self {
-        let (text, slot) = render(&parts, Hashed::BetweenBraces, None);
-        Self { text, slot }
+        let mut tag = Self::NONE;
+        tag.write(parts);
+        tag
     }
 
     /// A tag that may hold text. `template` is the tag's own, for the error.
@@ -37,19 +41,12 @@ impl Tag {
         parts: impl Parts,
         handle: impl FnOnce(Self) -> H,
     ) -> Result<H, Error> {
-        let mut notes = Notes::new();
-        let (text, slot) = render(&parts, Hashed::BetweenBraces, Some(&mut notes));
-        let refused = match notes.refused {
-            None if notes.values > 1 => verify::tag(
-                layout,
-                between_braces(text.clone().as_str()),
-                &notes.lengths,
-            ),
-            refused => refused,
-        };
-        match refused {
-            Some(refused) => Err(verify::error(template, layout.tag, refused)),
-            None => Ok(handle(Self { text, slot })),
+        let mut tag = Self::NONE;
+        let written = tag.write(parts);
+
+        match layout.check_tag(&written.values, || tag.between_braces()) {
+            Ok(()) => Ok(handle(tag)),
+            Err(refused) => Err(Error::refused(template, layout.tag, refused)),
         }
     }
 
@@ -62,89 +59,46 @@ impl Tag {
         before: &str,
         after: &str,
     ) -> Key {
-        self.key::<true>(layout, entry, (before, (self, after)))
+        self.key(layout, entry, (before, (self, after)))
     }
 
     /// A key that holds no text outside its tag.
     #[inline(always)]
-    pub fn key<const TAGGED: bool>(
-        &self,
-        layout: &'static Layout,
-        entry: usize,
-        parts: impl Parts,
-    ) -> Key {
-        self.render::<TAGGED>(&layout.entries[entry], &parts, None)
+    pub fn key(&self, layout: &'static Layout, entry: usize, parts: impl Parts) -> Key {
+        let mut key = Key::empty(&layout.entries[entry]);
+        self.write_key(&mut key, parts);
+        key
     }
 
     /// A key that may hold text outside its tag.
     #[inline(always)]
-    pub fn checked_key<const TAGGED: bool>(
+    pub fn checked_key(
         &self,
         layout: &'static Layout,
         entry: usize,
         parts: impl Parts,
     ) -> Result<Key, Error> {
-        let (entry, mut notes) = (&layout.entries[entry], Notes::new());
-        let key = self.render::<TAGGED>(entry, &parts, Some(&mut notes));
-        let refused = match notes.refused {
-            None if notes.values > 1 || !entry.rivals.is_empty() => {
-                let written = (notes.values > 1).then_some(&notes.lengths);
-                verify::key(layout, entry, self.sections(layout, &key, &notes), written)
-            }
-            refused => refused,
-        };
-        match refused {
-            Some(refused) => Err(verify::error(entry.template, entry.pieces(), refused)),
-            None => Ok(key),
+        let entry = &layout.entries[entry];
+        let mut key = Key::empty(entry);
+        let written = self.write_key(&mut key, parts);
+
+        let sections = || self.sections(layout, &key, &written);
+        match layout.check_key(entry, &written.values, sections) {
+            Ok(()) => Ok(key),
+            Err(refused) => Err(Error::refused(entry.template, entry.pieces(), refused)),
         }
     }
 
-    #[inline(always)]
-    fn render<const TAGGED: bool>(
-        &self,
-        entry: &'static Entry,
-        parts: &impl Parts,
-        notes: Option<&mut Notes>,
-    ) -> Key {
-        let (text, slot) = render(
-            parts,
-            if TAGGED { Hashed::Nothing } else { Hashed::All },
-            notes,
-        );
-        Key {
-            text,
-            entry,
-            slot: if TAGGED { self.slot } else { slot },
-        }
-    }
-
-    #[inline(always)]
-    fn sections<'k>(&'k self, layout: &Layout, key: &'k str, notes: &Notes) -> Sections<'k> {
-        let start = layout.prefix().len();
-        if notes.tag.is_empty() {
-            return Sections {
-                before: "",
-                tag_value: "",
-                after: &key[start..],
-            };
-        }
-        Sections {
-            before: &key[start..notes.tag.start],
-            tag_value: self.value(layout),
-            after: &key[notes.tag.end..],
-        }
-    }
-
-    pub(crate) fn as_str(&self) -> &str {
-        self.text.as_str()
+    /// The slot of all keys with this tag.
+    #[inline]
+    pub fn slot(&self) -> u16 {
+        self.slot
     }
 
     /// The ID, without the tag's braces and literal text.
     #[inline]
     pub fn value(&self, layout: &Layout) -> &str {
-        layout
-            .tag_value(between_braces(self.text.as_str()))
-            .unwrap_or_default()
+        layout.tag_value(self.between_braces()).unwrap_or_default()
     }
 
     /// `Debug` for a handle.
@@ -154,26 +108,80 @@ impl Tag {
             tag => f.debug_tuple(handle).field(&tag).finish(),
         }
     }
+
+    pub(crate) fn as_str(&self) -> &str {
+        self.text.as_str()
+    }
+
+    #[inline(always)]
+    fn between_braces(&self) -> &str {
+        let text = self.text.as_str();
+        text.get(1..text.len().saturating_sub(1))
+            .unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn write(&mut self, parts: impl Parts) -> Written {
+        let written = write(&mut self.text, parts);
+
+        let bytes = self.text.as_str().as_bytes();
+        self.slot = slot_of_hashed(&bytes[1..bytes.len() - 1]);
+        written
+    }
+
+    #[inline(always)]
+    fn write_key(&self, key: &mut Key, parts: impl Parts) -> Written {
+        let written = write(&mut key.text, parts);
+
+        key.slot = match written.tag {
+            Some(_) => self.slot,
+            None => slot_of_hashed(key.as_bytes()),
+        };
+        written
+    }
+
+    #[inline(always)]
+    fn sections<'k>(&'k self, layout: &Layout, key: &'k str, written: &Written) -> Sections<'k> {
+        match &written.tag {
+            Some(tag) => Sections {
+                before: &key[written.prefix_len..tag.start],
+                tag_value: self.value(layout),
+                after: &key[tag.end..],
+            },
+            None => Sections {
+                before: "",
+                tag_value: "",
+                after: &key[written.prefix_len..],
+            },
+        }
+    }
 }
 
 impl Parts for &Tag {
     #[inline(always)]
-    fn write<S: Sink>(&self, writer: &mut Writer<'_, S>) {
+    fn write(&self, writer: &mut Writer<'_>) {
         writer.tag(&self.text);
+    }
+}
+
+impl PartialEq for Tag {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_str() == other.as_str()
+    }
+}
+
+impl Eq for Tag {}
+
+impl Hash for Tag {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_str().hash(state);
     }
 }
 
 /// An earlier name. It is what older code would have built, so nothing in it is refused.
 pub fn earlier_name(entry: &'static Entry, parts: impl Parts) -> Key {
-    let (text, _) = render(&parts, Hashed::Nothing, None);
-    Key {
-        slot: crate::slot(text.as_str()),
-        text,
-        entry,
-    }
-}
-
-#[inline]
-fn between_braces(tag: &str) -> &str {
-    tag.get(1..tag.len().saturating_sub(1)).unwrap_or_default()
+    let mut key = Key::empty(entry);
+    write(&mut key.text, parts);
+    key.slot = slot(&key);
+    key
 }

@@ -9,11 +9,10 @@ use std::sync::LazyLock;
 use tempfile::NamedTempFile;
 
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
-    let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/../keyschema/Cargo.toml");
+    let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/../keyschema/cli/Cargo.toml");
     let build = escargot::CargoBuild::new()
         .manifest_path(manifest)
-        .bin("keyschema")
-        .features("cli");
+        .bin("keyschema");
     build.current_release().run().unwrap().path().to_owned()
 });
 

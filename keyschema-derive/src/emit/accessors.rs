@@ -197,13 +197,12 @@ impl Emitter<'_> {
         let (krate, layout, inputs) = (self.krate, &self.layout, &key.accessor.inputs);
         let outcome = self.outcome(inputs);
         let body = self.fixed_key(index).unwrap_or_else(|| {
-            let is_tagged = !self.schema.tag.is_untagged();
             let parts = self.parts(&key.template);
             match outcome {
-                Outcome::Plain => quote!(self.0.key::<#is_tagged>(&#layout, #index, #parts)),
+                Outcome::Plain => quote!(self.0.key(&#layout, #index, #parts)),
                 _ => self.settle(
                     &outcome,
-                    &quote!(self.0.checked_key::<#is_tagged>(&#layout, #index, #parts)),
+                    &quote!(self.0.checked_key(&#layout, #index, #parts)),
                 ),
             }
         });
@@ -237,7 +236,7 @@ impl Emitter<'_> {
             .schema
             .prefix
             .is_some()
-            .then(|| quote!(#layout.prefix()));
+            .then(|| quote!(__KEYSCHEMA_PREFIX()));
         let before = prefix.into_iter().chain(template.before.iter().map(part));
         nest(
             before
@@ -248,12 +247,13 @@ impl Emitter<'_> {
 
     fn pattern(&self, index: usize, key: &Key) -> Method<'_> {
         let (private, layout) = (&self.private, &self.layout);
+        let prefix = self.prefix_text();
         Method {
             ident: names::derived(&format!("{}_pattern", key.accessor.name)),
             docs: self.pattern_docs(key),
             inputs: &[],
             returns: quote!(#private::String),
-            body: quote!(#layout.pattern(#index, &self.0)),
+            body: quote!(#private::pattern(&#layout, #index, #prefix, &self.0)),
         }
     }
 
@@ -272,7 +272,7 @@ impl Emitter<'_> {
             },
             &outcome,
         );
-        let redis_type = self.option(key.redis_type);
+        let prefix = self.prefix_text();
         let old = key.was.iter().enumerate().map(|(position, template)| {
             let parts = self.parts(template);
             quote!(#private::earlier_name(&#layout.entries[#index].was[#position], #parts))
@@ -284,7 +284,7 @@ impl Emitter<'_> {
             returns: self.returns(&outcome, &quote!(#krate::OldNames)),
             body: self.succeed(
                 &outcome,
-                &quote!(#private::old_names(&#layout, #redis_type, #current, #private::vec![#(#old),*])),
+                &quote!(#private::old_names(&#layout, #prefix, #current, #private::vec![#(#old),*])),
             ),
         }
     }

@@ -12,9 +12,9 @@ impl Emitter<'_> {
     pub(super) fn description(&self) -> TokenStream {
         let (schema, private, layout) = (self.schema, &self.private, &self.layout);
         let keys = schema.keys.iter().map(|key| {
-            let (name, description) = (&key.accessor.name, &key.accessor.description);
-            let (redis_type, ttl) = (self.option(key.redis_type), self.option(key.ttl.as_ref().map(|ttl| &ttl.text)));
-            quote!(#private::KeyDescription { name: #name, description: #description, redis_type: #redis_type, ttl: #ttl })
+            let description = &key.accessor.description;
+            let ttl = self.option(key.ttl.as_ref().map(|ttl| &ttl.text));
+            quote!(#private::KeyDescription { description: #description, ttl: #ttl })
         });
         let groups = schema.groups.iter().map(|group| {
             let (name, description) = (&group.accessor.name, &group.accessor.description);
@@ -60,13 +60,15 @@ impl Emitter<'_> {
             Written(&schema.tag.tokens).to_string(),
             input.generics.split_for_impl(),
         );
-        quote! {
+        let prefix = self.option(schema.prefix.as_ref().map(|_| quote!(__KEYSCHEMA_PREFIX)));
+        quote! { #private::with_catalog! {
             #[automatically_derived]
             impl #impl_generics #private::Described for #ident #ty_generics #where_clause {
                 const DESCRIPTION: &'static #private::Description = &#private::Description {
                     name: #name,
                     description: #description,
                     layout: &#layout,
+                    prefix: #prefix,
                     tag: #tag,
                     keys: &[#(#keys),*],
                     groups: &[#(#groups),*],
@@ -77,7 +79,7 @@ impl Emitter<'_> {
                     },
                 };
             }
-        }
+        } }
     }
 
     #[cfg(feature = "lua")]
@@ -91,9 +93,9 @@ impl Emitter<'_> {
             );
             let ([keys, args], is_portable) = (self.script_lists(script), script.is_portable());
             let checked = match script.checking {
-                Checking::Full => "full",
-                Checking::Partial => "partial",
-                Checking::Off(_) => "syntax",
+                Checking::Full => quote!(Full),
+                Checking::Partial => quote!(Partial),
+                Checking::Off(_) => quote!(Syntax),
             };
             quote! {
                 #private::ScriptDescription {
@@ -101,7 +103,7 @@ impl Emitter<'_> {
                     description: #description,
                     keys: &[#(#keys),*],
                     args: &[#(#args),*],
-                    checked: #checked,
+                    checked: #private::Checked::#checked,
                     is_portable: #is_portable,
                 },
             }

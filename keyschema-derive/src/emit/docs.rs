@@ -53,7 +53,7 @@ impl Emitter<'_> {
             docs += &row(&[
                 &link(&key.accessor),
                 &format!("{template}<br>{example}"),
-                key.redis_type.unwrap_or(""),
+                key.redis_type.map_or("", |redis_type| redis_type.name()),
                 ttl,
                 &summary(&key.accessor),
             ]);

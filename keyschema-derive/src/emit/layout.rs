@@ -23,7 +23,10 @@ impl Emitter<'_> {
                 .map(|field| self.value_piece(field)),
             Token::Open | Token::Close => None,
         });
-        let prefix = self.option(schema.prefix.as_ref());
+        let krate = self.krate;
+        let prefix = schema.prefix.as_ref().map(|function| {
+            quote!(const __KEYSCHEMA_PREFIX: fn() -> &'static #krate::Prefix = #function;)
+        });
         let entries = schema.keys.iter().map(|key| {
             let was: Vec<_> = key
                 .was
@@ -35,9 +38,18 @@ impl Emitter<'_> {
         let (requirements, guards) = (self.requirements(), self.guards());
         quote! {
             static #layout: #private::Layout =
-                #private::Layout { tag: &[#(#tag),*], prefix: #prefix, entries: &[#(#entries),*] };
+                #private::Layout { tag: &[#(#tag),*], entries: &[#(#entries),*] };
+            #prefix
             #requirements
             #guards
+        }
+    }
+
+    /// The environment's prefix, as a `&str`.
+    pub(super) fn prefix_text(&self) -> TokenStream {
+        match self.schema.prefix {
+            Some(_) => quote!(__KEYSCHEMA_PREFIX().as_str()),
+            None => quote!(""),
         }
     }
 
@@ -57,7 +69,7 @@ impl Emitter<'_> {
             (Piece::Value(value), ..) | (Piece::Repeat, Some(value), None) => {
                 self.value_piece(value)
             }
-            (Piece::Repeat, ..) => quote!(#private::Piece::Repeat),
+            (Piece::Repeat, ..) => quote!(#private::Piece::TagValue),
         };
         let (before, after) = (
             template.before.iter().map(piece),
@@ -68,8 +80,15 @@ impl Emitter<'_> {
             self.option(key.ttl.as_ref().map(|ttl| ttl.millis)),
         );
         let (rivals, was) = was.map_or((&[][..], &[][..]), |was| (&key.rivals[..], was));
+        let name = &key.accessor.name;
+        let redis_type = self.option(key.redis_type.map(|redis_type| {
+            let variant = names::derived(&format!("{redis_type:?}"));
+            quote!(#private::RedisType::#variant)
+        }));
         quote! {
             #private::Entry {
+                name: #name,
+                redis_type: #redis_type,
                 template: #text,
                 before: &[#(#before),*],
                 after: &[#(#after),*],
@@ -122,12 +141,12 @@ impl Emitter<'_> {
         };
         let mut guards = Vec::new();
         for (index, key) in keys.iter().enumerate().filter(|(_, key)| key.is_sound) {
-            let (name, span) = (&key.accessor.name, key.template.literal.span());
+            let span = key.template.literal.span();
             if key.template.values().count() > 1 {
                 guards.push(guard(
                     &self.private,
                     span,
-                    &quote!(#layout.ambiguity(#index, #name)),
+                    &quote!(#layout.ambiguity(#index)),
                 ));
             }
             // One guard for all rivals: an entry that collides with three others is one mistake.
@@ -135,15 +154,11 @@ impl Emitter<'_> {
                 .rivals
                 .iter()
                 .filter(|&&rival| rival < index && !is_text(key) && !is_text(&keys[rival]));
-            let rivals: Vec<_> = rivals
-                .map(|&rival| (rival, &keys[rival].accessor.name))
-                .map(|(rival, name)| quote!((#rival, #name)))
-                .collect();
-            if !rivals.is_empty() {
+            if rivals.count() > 0 {
                 guards.push(guard(
                     &self.private,
                     span,
-                    &quote!(#layout.collision(&[#(#rivals),*], (#index, #name))),
+                    &quote!(#layout.collision(#index)),
                 ));
             }
         }

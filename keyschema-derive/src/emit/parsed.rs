@@ -166,10 +166,11 @@ impl Emitter<'_> {
             quote!(let #id = #read(#reading.tag_value)?;)
         });
         let docs = self.parse_key_docs();
+        let prefix = self.prefix_text();
         quote! {
             #[doc = #docs]
             #vis fn parse_key(key: impl ::core::convert::AsRef<[::core::primitive::u8]>) -> #private::Option<#parsed> {
-                let #reading = #layout.read(::core::convert::AsRef::as_ref(&key))?;
+                let #reading = #private::read(&#layout, #prefix, ::core::convert::AsRef::as_ref(&key))?;
                 #read_id
                 match #reading.entry {
                     #(#arms)*

@@ -1,22 +1,26 @@
-//! Where each command's keys are, and which type they must have.
+//! The command that a script calls: where its keys are, and which type they must have.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use keyschema_core::{Arguments, RedisType};
 
 use super::value::{Value, Values};
-use crate::key_specs::{Row, Spec, rows};
 
-static TABLE: LazyLock<HashMap<&str, Row>> = LazyLock::new(|| rows().collect());
+/// Besides the commands that end in `MPOP`.
+const REPLIES_WITH_KEY: [&str; 6] = [
+    "XREAD",
+    "XREADGROUP",
+    "BLPOP",
+    "BRPOP",
+    "BZPOPMIN",
+    "BZPOPMAX",
+];
 
-/// A server without the module does not list its commands; all but a few take one key first.
-static JSON: LazyLock<Row> = LazyLock::new(|| Row {
-    redis_type: "json",
-    specs: vec![Spec::parse("1:range,0,1,0")],
-});
+/// With their variants, such as `ZUNIONSTORE`, these take plain sets as sources too.
+const ALSO_READS_SETS: [&str; 3] = ["ZUNION", "ZINTER", "ZDIFF"];
 
 pub(super) struct Command {
+    /// In upper case, with any subcommand.
     pub(super) name: String,
-    row: &'static Row,
+    known: &'static keyschema_core::Command,
 }
 
 /// The keys of one call, as positions in its arguments, where the command's name is at zero.
@@ -29,75 +33,62 @@ pub(super) struct Positions {
 
 impl Command {
     pub(super) fn find(args: &Values<'_>) -> Option<Self> {
-        let word = |index| match args.get(index) {
-            Value::Text(text) => Some(text.to_uppercase()),
+        let word = |position| match args.get(position) {
+            Value::Text(text) => Some(text),
             _ => None,
         };
-        let mut name = word(0)?;
-        if !TABLE.contains_key(name.as_str()) {
-            if name
-                .strip_prefix("JSON.")
-                .is_some_and(|verb| !["MGET", "MSET", "DEBUG"].contains(&verb))
-            {
-                return Some(Self { name, row: &JSON });
-            }
-            name = format!("{name}|{}", word(1)?);
+
+        let mut name = word(0)?.to_uppercase();
+        let known = keyschema_core::Command::find(&name, word(1))?;
+        if let Some(subcommand) = known.subcommand() {
+            name = format!("{name} {subcommand}");
         }
-        let row = TABLE.get(name.as_str())?;
-        Some(Self {
-            name: name.replace('|', " "),
-            row,
-        })
+
+        Some(Self { name, known })
     }
 
-    /// The type that the command is for, if a key of type `declared` is wrong at `position`.
-    pub(super) fn objects_to(&self, declared: &str, position: usize) -> Option<&'static str> {
-        let reads_sets = ["ZUNION", "ZINTER", "ZDIFF"]
+    /// What the command is for, if a key of the type `declared` is wrong at `position`.
+    pub(super) fn objects_to(&self, declared: RedisType, position: usize) -> Option<&'static str> {
+        let Some(wanted) = self.known.key_type() else {
+            return (declared == RedisType::Channel).then_some("stored key");
+        };
+
+        let reads_sets = ALSO_READS_SETS
             .iter()
             .any(|start| self.name.starts_with(start));
-        match (self.row.redis_type, declared) {
-            ("any", "channel") => Some("stored key"),
-            ("any", _) => None,
-            ("zset", "set") if reads_sets && position > 1 => None,
-            (wanted, _) => (wanted != declared).then_some(wanted),
-        }
+        let is_source_set = reads_sets && declared == RedisType::Set && position > 1;
+        (wanted != declared && !is_source_set).then_some(wanted.name())
     }
 
     /// Whether its reply says which of the keys that it was given had something.
     pub(super) fn replies_with_key(&self) -> bool {
-        self.name.ends_with("MPOP")
-            || [
-                "XREAD",
-                "XREADGROUP",
-                "BLPOP",
-                "BRPOP",
-                "BZPOPMIN",
-                "BZPOPMAX",
-            ]
-            .contains(&self.name.as_str())
+        self.name.ends_with("MPOP") || REPLIES_WITH_KEY.contains(&self.name.as_str())
     }
 
     pub(super) fn positions(&self, args: &Values<'_>) -> Positions {
-        let mut positions = Positions::default();
-        let word = |index| match args.get(index) {
-            Value::Text(text) => Some(text.into()),
-            Value::Number(number) => Some(number.to_string().into()),
-            _ => None,
+        let arguments = Arguments {
+            len: args.iter().count(),
+            has_more: args.more.is_some(),
+            word: &|position| match args.get(position) {
+                Value::Text(text) => Some(text.into()),
+                Value::Number(number) => Some(number.to_string().into()),
+                _ => None,
+            },
         };
-        for spec in &self.row.specs {
-            match spec
-                .as_ref()
-                .and_then(|spec| spec.locate(args.iter().count(), args.more.is_some(), word))
-            {
+
+        let mut positions = Positions::default();
+        for run in self.known.keys(arguments) {
+            match run {
                 Some(keys) => positions.keys.extend(keys),
                 None => positions.is_partial = true,
             }
         }
+
         // Past its first value, nothing is known of where an `unpack` puts its own.
-        let takes_many = self.row.specs.iter().flatten().any(Spec::is_open_ended);
-        positions.is_partial |= args
-            .more
-            .is_some_and(|more| takes_many && !matches!(more, Value::Key(_)));
+        let unpacks_other_values = args.more.is_some_and(|more| !matches!(more, Value::Key(_)));
+        if unpacks_other_values && self.known.takes_many_keys() {
+            positions.is_partial = true;
+        }
         positions
     }
 }

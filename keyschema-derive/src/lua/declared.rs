@@ -1,5 +1,7 @@
 //! What a script's declaration says that every call passes.
 
+use keyschema_core::RedisType;
+
 use super::value::Table;
 
 /// What a script is given.
@@ -16,7 +18,7 @@ pub(crate) struct Declared {
 
 pub(crate) struct DeclaredKey {
     pub(crate) name: String,
-    pub(crate) redis_type: Option<&'static str>,
+    pub(crate) redis_type: Option<RedisType>,
 }
 
 impl Declared {

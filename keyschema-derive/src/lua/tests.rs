@@ -1,5 +1,7 @@
 //! Idioms that must pass, and mistakes that must not. The messages have UI tests.
 
+use keyschema_core::RedisType;
+
 use super::{Declared, DeclaredKey, Report, check};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,7 +17,9 @@ fn run(source: &str, last_arg: LastArg) -> Report {
         redis_type: Some(redis_type),
     };
     let declared = Declared {
-        keys: ["hash", "list", "set"].map(key).into(),
+        keys: [RedisType::Hash, RedisType::List, RedisType::Set]
+            .map(key)
+            .into(),
         args: vec![false, false, last_arg == LastArg::Prefix],
         ..Declared::default()
     };

@@ -61,7 +61,7 @@ pub(crate) struct Accessor {
 pub(crate) struct Key {
     pub(crate) accessor: Accessor,
     pub(crate) template: Template,
-    pub(crate) redis_type: Option<&'static str>,
+    pub(crate) redis_type: Option<keyschema_core::RedisType>,
     pub(crate) ttl: Option<Ttl>,
     pub(crate) was: Vec<Template>,
     /// The other keys whose literal text does not rule out a collision.

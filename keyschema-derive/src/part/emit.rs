@@ -104,7 +104,7 @@ impl Part<'_> {
                     const PART_IS_OWNED: ::core::primitive::bool = #is_owned;
 
                     #[inline(always)]
-                    fn write_part(&self, #writer: &mut #private::Writer<'_, impl #private::Sink>) {
+                    fn write_part(&self, #writer: &mut #private::Writer<'_>) {
                         #write
                     }
 

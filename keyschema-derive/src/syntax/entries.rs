@@ -1,5 +1,6 @@
 //! `#[keys(..)]`.
 
+use keyschema_core::RedisType;
 use proc_macro2::{Delimiter, Ident, TokenStream};
 use quote::ToTokens;
 use syn::parse::ParseStream;
@@ -7,10 +8,6 @@ use syn::{Attribute, Expr, LitStr, Token};
 
 use super::{Param, description, group, list, merged, params, string_value};
 use crate::errors::{Errors, unknown};
-
-const TYPES: [&str; 8] = [
-    "string", "hash", "list", "set", "zset", "stream", "json", "channel",
-];
 
 const TTL_UNITS: [(&str, u64); 5] = [
     ("ms", 1),
@@ -24,7 +21,7 @@ pub(crate) struct Entry {
     pub(crate) name: Ident,
     pub(crate) description: String,
     pub(crate) params: Vec<Param>,
-    pub(crate) redis_type: Option<&'static str>,
+    pub(crate) redis_type: Option<RedisType>,
     pub(crate) ttl: Option<Ttl>,
     pub(crate) was: Vec<LitStr>,
     pub(crate) body: Body,
@@ -87,11 +84,18 @@ fn entry(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Entry> {
         is_damaged: errors.count() > errors_before,
     };
     if let Some(type_name) = type_name {
-        entry.redis_type = TYPES.into_iter().find(|known| type_name == known);
+        entry.redis_type = RedisType::from_name(&type_name.to_string());
         if entry.redis_type.is_none() {
             errors.add(
                 &type_name,
-                unknown("Redis type", &type_name.to_string(), &TYPES),
+                unknown(
+                    "Redis type",
+                    &type_name.to_string(),
+                    &RedisType::ALL
+                        .iter()
+                        .map(|known| known.name())
+                        .collect::<Vec<_>>(),
+                ),
             );
         } else {
             entry.forbid_on_group(type_name.to_token_stream(), "type", errors);
@@ -117,7 +121,7 @@ impl Entry {
         };
         match (name.to_string().as_str(), string_value(attr)) {
             ("doc", Some(_)) => {}
-            ("ttl", Some(text)) if self.redis_type == Some("channel") => {
+            ("ttl", Some(text)) if self.redis_type == Some(RedisType::Channel) => {
                 errors.add(
                     text,
                     "a channel stores nothing, so it has no TTL; remove `#[ttl]`",

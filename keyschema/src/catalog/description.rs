@@ -1,6 +1,11 @@
 //! What the derive says of a struct beyond its `Layout`. Only a program with a catalog links it in.
 
-use crate::layout::Layout;
+use std::collections::HashSet;
+
+use keyschema_core::Layout;
+
+use crate::part::OptOuts;
+use crate::prefix::Prefix;
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no keys to list",
@@ -10,14 +15,12 @@ pub trait Described {
     const DESCRIPTION: &'static Description;
 }
 
-/// Where a rule has been set aside, and why.
-pub type OptOuts = Vec<(&'static str, &'static str)>;
-
 #[derive(Debug)]
 pub struct Description {
     pub name: &'static str,
     pub description: &'static str,
     pub layout: &'static Layout,
+    pub prefix: Option<fn() -> &'static Prefix>,
     /// As it is declared, with its braces.
     pub tag: &'static str,
     /// One for each of the layout's entries.
@@ -29,9 +32,7 @@ pub struct Description {
 
 #[derive(Debug)]
 pub struct KeyDescription {
-    pub name: &'static str,
     pub description: &'static str,
-    pub redis_type: Option<&'static str>,
     /// As it is declared.
     pub ttl: Option<&'static str>,
 }
@@ -49,15 +50,36 @@ pub struct ScriptDescription {
     pub description: &'static str,
     pub keys: &'static [&'static str],
     pub args: &'static [&'static str],
-    /// `full`, `partial` or `syntax`.
-    pub checked: &'static str,
+    pub checked: Checked,
     pub is_portable: bool,
+}
+
+/// How much of a script the derive has checked.
+#[derive(Clone, Copy, Debug)]
+pub enum Checked {
+    Full,
+    Partial,
+    Syntax,
+}
+
+impl Checked {
+    /// As the contract has it.
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Full => "full",
+            Self::Partial => "partial",
+            Self::Syntax => "syntax",
+        }
+    }
 }
 
 impl Description {
     pub(super) fn all_opt_outs(&self) -> OptOuts {
-        let (mut all, mut seen) = (OptOuts::new(), std::collections::HashSet::new());
+        let mut all = OptOuts::new();
         (self.opt_outs)(&mut all);
+
+        // A type that stands in several keys has given its reasons each time.
+        let mut seen = HashSet::new();
         all.retain(|opt_out| seen.insert(*opt_out));
         all
     }

@@ -1,19 +1,18 @@
 //! The keys of a whole program: checked together, and written out for people and other services.
 
-pub(crate) mod collisions;
+mod collisions;
 #[doc(hidden)]
-pub mod contract;
-#[doc(hidden)]
-pub mod description;
+pub(crate) mod description;
+mod export;
+mod files;
 mod markdown;
 mod vectors;
 
-use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::path::Path;
+use std::ptr;
 
-use self::contract::Contract;
 use self::description::Description;
-use crate::Error;
+use crate::error::Error;
 
 /// Makes a [`Catalog`] of the given structs, each of which derives `KeySchema`.
 ///
@@ -55,15 +54,15 @@ pub struct Catalog {
 impl Catalog {
     #[doc(hidden)]
     pub fn new(listed: &[&'static Description]) -> Self {
+        // A struct that is listed twice would collide with itself.
         let mut schemas: Vec<&Description> = Vec::new();
         for schema in listed {
-            if !schemas
-                .iter()
-                .any(|known| std::ptr::eq(known.layout, schema.layout))
-            {
+            let is_same = |known: &&Description| ptr::eq(known.layout, schema.layout);
+            if !schemas.iter().any(is_same) {
                 schemas.push(schema);
             }
         }
+
         Self { schemas }
     }
 
@@ -89,8 +88,8 @@ impl Catalog {
 
     /// The contract, for other services and the command-line tool. It does not depend on any prefix.
     pub fn to_json(&self) -> String {
-        let contract = Contract::new(&self.schemas);
-        serde_json::to_string_pretty(&contract).expect("a contract has only string keys") + "\n"
+        let document = export::document(&self.schemas);
+        serde_json::to_string_pretty(&document).expect("a contract has only string keys") + "\n"
     }
 
     /// For a test: runs [`check`](Self::check), and compares `<stem>.md` and `<stem>.json` with what
@@ -113,37 +112,18 @@ impl Catalog {
         if let Err(error) = self.check() {
             panic!("{error}");
         }
-        let may_write = env::var_os("KEYSCHEMA_UPDATE").is_some_and(|value| value == "1");
-        let mut problems = String::new();
-        for (extension, wanted) in [("md", self.to_markdown()), ("json", self.to_json())] {
-            let path: PathBuf = stem.as_ref().with_added_extension(extension);
-            let found = fs::read_to_string(&path)
-                .map(|text| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
-            let name = path.display();
-            problems += &match found {
-                Ok(found) if found.trim_end() == wanted.trim_end() => continue,
-                _ if may_write => match write(&path, &wanted) {
-                    Ok(()) => continue,
-                    Err(error) => panic!("cannot write {name}: {error}"),
-                },
-                Ok(found) => {
-                    let diff = similar::TextDiff::from_lines(&found, &wanted);
-                    format!(
-                        "{name} is out of date:\n{}\n",
-                        diff.unified_diff().header("on disk", "from the code")
-                    )
-                }
-                Err(error) => format!("cannot read {name}: {error}\n"),
-            };
-        }
-        assert!(
-            problems.is_empty(),
-            "{problems}To write the files, run this test with KEYSCHEMA_UPDATE=1."
-        );
-    }
-}
 
-fn write(path: &Path, text: &str) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::write(path, text)
+        let mut problems = String::new();
+        for (extension, wanted) in [(".md", self.to_markdown()), (".json", self.to_json())] {
+            // The stem may have a dot of its own, which `with_extension` would cut off.
+            let mut path = stem.as_ref().as_os_str().to_owned();
+            path.push(extension);
+
+            if let Err(problem) = files::compare_or_update(Path::new(&path), &wanted) {
+                problems += &problem;
+            }
+        }
+
+        assert!(problems.is_empty(), "{problems}");
+    }
 }

@@ -1,234 +1,154 @@
-//! Test vectors, for builders in other languages. The matcher decides what each must give.
+//! Test vectors, for builders in other languages.
+//!
+//! This file only chooses the values. What they must give is up to the code that builds real keys.
 
-use super::collisions::Template;
-use super::contract::{Values, Vector};
-use crate::layout::read::fit;
-use crate::layout::{Layout, MAX_VALUES, Piece, Shape};
-use crate::{Escaped, KeyPart};
+use std::collections::BTreeSet;
 
-/// A value that is no composite, with its path and the literal text that follows it.
-struct Leaf {
+use keyschema_core::{Layout, MAX_VALUES, Overlap, Piece, Shape, split, values};
+
+use crate::contract::build;
+use crate::contract::json::{Values, Vector};
+use crate::error::ErrorKind;
+use crate::part::{Escaped, KeyPart as _};
+use crate::prefix::Prefix;
+
+/// This many are enough to show which entry owns a key that several fit.
+const SHARED_KEYS: usize = 3;
+
+/// A value that is no composite.
+struct Field {
+    /// `page`, or `id.tenant` inside a composite.
     path: String,
     shape: &'static Shape,
+    /// The literal text that follows it.
     next: Option<&'static str>,
 }
 
-pub(super) fn of_entry(layout: &Layout, index: usize) -> Vec<Vector> {
-    let (entry, leaves) = (&layout.entries[index], leaves_of_entry(layout, index));
-    let plain = examples(&leaves);
-    let mut tries = vec![
-        plain.clone(),
-        leaves
-            .iter()
-            .map(|leaf| (leaf.path.clone(), extreme(leaf.shape)))
-            .collect(),
-    ];
-    for Leaf { path, next, .. } in leaves.iter().filter(|leaf| leaf.shape.has_text()) {
-        let awkward = [
-            String::new(),
-            "a{b}".to_owned(),
-            format!("a{}b", next.unwrap_or(":")),
-        ];
-        tries.extend(awkward.map(|value| {
-            plain
-                .clone()
-                .into_iter()
-                .chain([(path.clone(), value)])
-                .collect()
-        }));
-    }
-    // Three are enough to show the rule of precedence.
-    let rivals = entry.rivals.iter().filter(|_| entry.has_text());
-    let shared = rivals.filter_map(|&rival| {
-        Template::new(layout, index, "")
-            .common_key(&Template::new(layout, rival, ""))?
-            .ok()
-    });
-    tries.extend(
-        shared
-            .filter_map(|key| read_as(layout, index, &leaves, &key))
-            .take(3),
-    );
-
-    let mut seen = std::collections::BTreeSet::new();
-    tries.retain(|values| seen.insert(values.clone()));
-    tries
-        .into_iter()
-        .map(|values| vector(layout, index, &leaves, values))
-        .collect()
-}
-
-fn leaves_of_entry(layout: &Layout, index: usize) -> Vec<Leaf> {
+pub(super) fn of_entry(layout: &'static Layout, index: usize) -> Vec<Vector> {
     let entry = &layout.entries[index];
-    [layout.tag, entry.before, entry.after]
-        .into_iter()
-        .flat_map(|pieces| leaves(pieces, ""))
-        .collect()
+    let mut fields = Vec::new();
+    for pieces in [layout.tag, entry.before, entry.after] {
+        push_fields(&mut fields, pieces, "");
+    }
+
+    let each_field = |example: fn(&Shape) -> String| -> Values {
+        let value = |field: &Field| (field.path.clone(), example(field.shape));
+        fields.iter().map(value).collect()
+    };
+    let plain = each_field(Shape::example);
+    let mut inputs = vec![plain.clone(), each_field(Shape::awkward_example)];
+
+    // Text that is empty, has braces, or has the separator after it, in one value at a time.
+    for field in fields.iter().filter(|field| field.shape.has_text()) {
+        let separator = field.next.unwrap_or(":");
+        for text in [String::new(), "a{b}".into(), format!("a{separator}b")] {
+            let mut values = plain.clone();
+            values.insert(field.path.clone(), text);
+            inputs.push(values);
+        }
+    }
+
+    if entry.has_text() {
+        let shared = |&rival: &usize| values_of_shared_key(layout, index, rival);
+        inputs.extend(entry.rivals.iter().filter_map(shared).take(SHARED_KEYS));
+    }
+
+    let mut seen = BTreeSet::new();
+    inputs.retain(|values| seen.insert(values.clone()));
+
+    let vector = |values| vector(layout, index, &fields, values);
+    inputs.into_iter().map(vector).collect()
 }
 
-/// The key of an entry with plain values, which its own struct might refuse.
-pub(super) fn example(layout: &Layout, index: usize) -> String {
-    let leaves = leaves_of_entry(layout, index);
-    key(layout, index, &examples(&leaves))
-}
-
-fn leaves(pieces: &[Piece], outer: &str) -> Vec<Leaf> {
-    let of_piece = |(index, piece): (usize, &Piece)| match *piece {
-        Piece::Value(name, Shape::Composite(fields)) => leaves(fields, &format!("{outer}{name}.")),
-        Piece::Value(name, shape) => {
-            let next = if let Some(Piece::Literal(text)) = pieces.get(index + 1) {
-                Some(*text)
-            } else {
-                None
-            };
-            vec![Leaf {
-                path: format!("{outer}{name}"),
+fn push_fields(fields: &mut Vec<Field>, pieces: &'static [Piece], path: &str) {
+    for (index, piece) in pieces.iter().enumerate() {
+        match *piece {
+            Piece::Value(name, Shape::Composite(inner)) => {
+                push_fields(fields, inner, &format!("{path}{name}."));
+            }
+            Piece::Value(name, shape) => fields.push(Field {
+                path: format!("{path}{name}"),
                 shape,
-                next,
-            }]
+                next: pieces.get(index + 1).and_then(Piece::literal),
+            }),
+            Piece::Literal(_) | Piece::TagValue => {}
         }
-        Piece::Literal(_) | Piece::Repeat => Vec::new(),
-    };
-    pieces.iter().enumerate().flat_map(of_piece).collect()
-}
-
-fn examples(leaves: &[Leaf]) -> Values {
-    let example = |leaf: &Leaf| {
-        let (text, times) = leaf.shape.example();
-        (leaf.path.clone(), text.repeat(times))
-    };
-    leaves.iter().map(example).collect()
-}
-
-/// What other languages tend to get wrong.
-fn extreme(shape: &Shape) -> String {
-    match *shape {
-        Shape::Integer(range) if range.min.starts_with('-') => range.min.into(),
-        Shape::Integer(range) => range.max.into(),
-        Shape::Uuid => "00000000-0000-0000-0000-00000000000a".into(),
-        Shape::Ipv4 => "255.0.10.100".into(),
-        Shape::Ipv6 | Shape::Ip => "2001:db8:0:1::a".into(),
-        Shape::Hex(bytes) => "0a".repeat(bytes),
-        Shape::Date => "2028-02-29".into(),
-        Shape::Words(words) => words.last().copied().unwrap_or_default().into(),
-        Shape::Text | Shape::Escaped | Shape::Composite(_) => "größe 🦀".into(),
     }
 }
 
-fn spelled(shape: &Shape, value: &str) -> String {
-    if *shape == Shape::Escaped {
-        Escaped::new(value).to_string()
-    } else {
-        value.to_owned()
+/// The values with which the entry at `index` would give a key that `rival` fits too.
+fn values_of_shared_key(layout: &Layout, index: usize, rival: usize) -> Option<Values> {
+    let entry = &layout.entries[index];
+    let rival = layout.template(&layout.entries[rival]);
+    let Overlap::Found(key) = layout.template(entry).overlap(rival) else {
+        return None;
+    };
+    let reading = layout.read_as(index, key.as_str())?;
+
+    let mut found = Values::new();
+    for (name, shape) in values(layout.tag) {
+        insert_fields(&mut found, name, shape, reading.tag_value)?;
     }
+
+    let others = values(entry.before).chain(values(entry.after));
+    for (position, (name, shape)) in others.enumerate() {
+        insert_fields(&mut found, name, shape, reading.value(position))?;
+    }
+    Some(found)
 }
 
-fn key(layout: &Layout, index: usize, values: &Values) -> String {
-    fn write(pieces: &[Piece], outer: &str, values: &Values, tag_value: &str) -> String {
-        let of_piece = |piece: &Piece| match *piece {
-            Piece::Literal(text) => text.to_owned(),
-            Piece::Repeat => tag_value.to_owned(),
-            Piece::Value(name, Shape::Composite(fields)) => {
-                write(fields, &format!("{outer}{name}."), values, "")
+/// Adds a value, given as it is spelled in a key, in the form that vectors have.
+fn insert_fields(found: &mut Values, path: &str, shape: &Shape, text: &str) -> Option<()> {
+    match shape {
+        Shape::Composite(fields) => {
+            let texts = split::<MAX_VALUES>(shape, text)?;
+            for ((name, shape), text) in values(fields).zip(texts) {
+                insert_fields(found, &format!("{path}.{name}"), shape, text)?;
             }
-            Piece::Value(name, shape) => spelled(shape, &values[&format!("{outer}{name}")]),
-        };
-        pieces.iter().map(of_piece).collect()
+        }
+        Shape::Escaped => {
+            let escaped = Escaped::read_part(text)?;
+            found.insert(path.into(), escaped.unescaped().into());
+        }
+        _ => {
+            found.insert(path.into(), text.into());
+        }
     }
-    let (entry, tag) = (&layout.entries[index], write(layout.tag, "", values, ""));
-    let [before, after] = [entry.before, entry.after].map(|pieces| {
-        write(
-            pieces,
-            "",
+    Some(())
+}
+
+fn vector(layout: &'static Layout, index: usize, fields: &[Field], values: Values) -> Vector {
+    // A vector has escaped text before its encoding, so that it tests the encoding too.
+    let spell = |field: &Field| match field.shape {
+        Shape::Escaped => Escaped::new(&values[&field.path]).to_string(),
+        _ => values[&field.path].clone(),
+    };
+    let spellings: Vec<String> = fields.iter().map(spell).collect();
+
+    let paths = fields.iter().map(|field| field.path.as_str());
+    let named: Vec<_> = paths.zip(spellings.iter().map(String::as_str)).collect();
+
+    match build::key(layout, index, &Prefix::default(), &named) {
+        Ok(key) => Vector {
             values,
-            layout.tag_value(&tag).unwrap_or_default(),
-        )
-    });
-    if layout.tag.is_empty() {
-        after
-    } else {
-        format!("{before}{{{tag}}}{after}")
+            slot: Some(key.slot()),
+            key: Some(key.into()),
+            refused: None,
+        },
+        Err(error) => Vector {
+            values,
+            key: None,
+            slot: None,
+            refused: Some(refusal_name(error.kind()).into()),
+        },
     }
 }
 
-/// The values with which one entry would give `key`, whoever owns it.
-fn read_as(layout: &Layout, index: usize, leaves: &[Leaf], key: &str) -> Option<Values> {
-    let (entry, sections) = (&layout.entries[index], layout.cut(key)?);
-    let tag = crate::hash_tag(key).map_or(Some(""), |tag| str::from_utf8(tag).ok())?;
-    let mut texts = Vec::new();
-    for (pieces, text) in [
-        (layout.tag, tag),
-        (entry.before, sections.before),
-        (entry.after, sections.after),
-    ] {
-        let mut lengths = [0; MAX_VALUES];
-        fit(pieces, text, sections.tag_value, &mut lengths)?;
-        slice_leaves(
-            pieces,
-            &mut &*text,
-            sections.tag_value,
-            &mut lengths.into_iter(),
-            &mut texts,
-        );
-    }
-    let value = |(leaf, text): (&Leaf, &str)| match leaf.shape {
-        Shape::Escaped => Some((
-            leaf.path.clone(),
-            Escaped::read_part(text)?.unescaped().to_owned(),
-        )),
-        _ => Some((leaf.path.clone(), text.to_owned())),
-    };
-    leaves.iter().zip(texts).map(value).collect()
-}
-
-fn slice_leaves<'k>(
-    pieces: &[Piece],
-    text: &mut &'k str,
-    tag_value: &str,
-    lengths: &mut impl Iterator<Item = usize>,
-    out: &mut Vec<&'k str>,
-) {
-    for piece in pieces {
-        match piece {
-            Piece::Literal(literal) => *text = &text[literal.len()..],
-            Piece::Repeat => *text = &text[tag_value.len()..],
-            Piece::Value(_, Shape::Composite(fields)) => {
-                slice_leaves(fields, text, tag_value, lengths, out)
-            }
-            Piece::Value(..) => {
-                let (value, rest) = text.split_at(lengths.next().unwrap_or(0));
-                out.push(value);
-                *text = rest;
-            }
-        }
-    }
-}
-
-fn vector(layout: &Layout, index: usize, leaves: &[Leaf], values: Values) -> Vector {
-    let key = key(layout, index, &values);
-    let any = |test: fn(&str) -> bool| {
-        leaves
-            .iter()
-            .any(|leaf| test(&spelled(leaf.shape, &values[&leaf.path])))
-    };
-    let refused = match () {
-        () if any(str::is_empty) => "empty",
-        () if any(|text| text.contains(['{', '}'])) => "brace",
-        () if read_as(layout, index, leaves, &key).as_ref() != Some(&values) => "ambiguous",
-        () if layout.owner(&key) != Some(index) => "collision",
-        () => {
-            return Vector {
-                values,
-                slot: Some(crate::slot(&key)),
-                key: Some(key),
-                refused: None,
-            };
-        }
-    };
-    Vector {
-        values,
-        key: None,
-        slot: None,
-        refused: Some(refused.into()),
+fn refusal_name(kind: ErrorKind) -> &'static str {
+    match kind {
+        ErrorKind::Empty => "empty",
+        ErrorKind::Brace => "brace",
+        ErrorKind::Collision => "collision",
+        _ => "ambiguous",
     }
 }

@@ -1,8 +1,9 @@
 //! Keys as arguments of fred.
 
+use fred::error::ErrorKind;
 use fred::types::MultipleKeys;
 
-use crate::{Batch, Key, OldNames, SameSlot};
+use crate::{Batch, Error, Key, OldNames, SameSlot};
 
 impl From<&Key> for fred::types::Key {
     fn from(key: &Key) -> Self {
@@ -27,3 +28,10 @@ macro_rules! several_keys {
 }
 
 several_keys!(SameSlot, &SameSlot, Batch, &Batch, OldNames, &OldNames);
+
+/// Lets `?` pass a refused key on from a function that returns fred's error.
+impl From<Error> for fred::error::Error {
+    fn from(error: Error) -> Self {
+        Self::new(ErrorKind::InvalidArgument, error.to_string())
+    }
+}

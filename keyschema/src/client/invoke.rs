@@ -5,6 +5,8 @@ use redis::{Cmd, ConnectionLike, ErrorKind, FromRedisValue, RedisResult, ServerE
 use super::asynchronous::with_async;
 use crate::ScriptCall;
 
+const NOSCRIPT: ErrorKind = ErrorKind::Server(ServerErrorKind::NoScript);
+
 impl<R> ScriptCall<R> {
     /// EVAL with the whole source, for a pipeline or MULTI, where NOSCRIPT could not be retried in
     /// order.
@@ -38,21 +40,18 @@ impl<R> ScriptCall<R> {
     }
 
     fn command(&self, name: &str, script: &str) -> Cmd {
-        let (keys, args) = (self.keys(), self.args());
-        let values = keys
-            .iter()
-            .map(|key| key.len())
-            .chain(args.iter().map(Vec::len));
+        let keys = self.keys();
+        let args = self.args();
+
+        let key_bytes: usize = keys.iter().map(|key| key.len()).sum();
+        let arg_bytes: usize = args.iter().map(Vec::len).sum();
         let mut command = Cmd::with_capacity(
             3 + keys.len() + args.len(),
-            16 + script.len() + values.sum::<usize>(),
+            16 + script.len() + key_bytes + arg_bytes,
         );
-        command
-            .arg(name)
-            .arg(script)
-            .arg(keys.len())
-            .arg(keys)
-            .arg(args);
+
+        command.arg(name).arg(script);
+        command.arg(keys.len()).arg(keys).arg(args);
         command
     }
 }
@@ -96,5 +95,3 @@ with_async! {
         }
     }
 }
-
-const NOSCRIPT: ErrorKind = ErrorKind::Server(ServerErrorKind::NoScript);

@@ -1,8 +1,8 @@
 //! Keys as arguments of redis-rs.
 
-use redis::{RedisWrite, ToRedisArgs, ToSingleRedisArg};
+use redis::{ErrorKind, RedisError, RedisWrite, ToRedisArgs, ToSingleRedisArg};
 
-use crate::{Batch, Key, OldNames, SameSlot};
+use crate::{Batch, Error, Key, OldNames, SameSlot};
 
 impl ToRedisArgs for Key {
     #[inline]
@@ -19,7 +19,9 @@ macro_rules! several_keys {
             #[inline]
             fn write_redis_args<W: ?Sized + RedisWrite>(&self, out: &mut W) {
                 out.reserve_space_for_args(self.iter().map(|key| key.len()));
-                self.iter().for_each(|key| key.write_redis_args(out));
+                for key in self {
+                    key.write_redis_args(out);
+                }
             }
 
             fn num_of_args(&self) -> usize {
@@ -30,3 +32,21 @@ macro_rules! several_keys {
 }
 
 several_keys!(SameSlot, Batch, OldNames);
+
+/// Lets `?` pass a refused key on from a function that returns a `RedisResult`.
+///
+/// ```
+/// # #[derive(keyschema::KeySchema)]
+/// # #[keys(price = "product:{sku}:price")]
+/// # struct Product { #[hash_tag] sku: String }
+/// fn get_price(sku: &str) -> redis::RedisResult<redis::Cmd> {
+///     Ok(redis::Cmd::get(Product::keys(sku)?.price()))
+/// }
+///
+/// assert_eq!(get_price("").unwrap_err().kind(), redis::ErrorKind::Client);
+/// ```
+impl From<Error> for RedisError {
+    fn from(error: Error) -> Self {
+        Self::from((ErrorKind::Client, "refused by keyschema", error.to_string()))
+    }
+}

@@ -9,11 +9,12 @@ use std::num::NonZero;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{KeyPart, StableId};
+use keyschema_core::{Integer, Shape};
+
+use super::traits::{KeyPart, StableId};
 use crate::buffer::Buffer;
-use crate::digits;
-use crate::layout::{Integer, Shape};
-use crate::writer::{Sink, Writer};
+use crate::digits::{self, Digits};
+use crate::writer::Writer;
 
 /// Implements `KeyPart` for a type whose `FromStr` reads its spelling.
 macro_rules! part {
@@ -23,7 +24,7 @@ macro_rules! part {
             const PART_SHAPE: &'static Shape = &$shape;
 
             #[inline(always)]
-            fn write_part(&self, $writer: &mut Writer<'_, impl Sink>) {
+            fn write_part(&self, $writer: &mut Writer<'_>) {
                 let $value = *self;
                 $write;
             }
@@ -76,30 +77,31 @@ integers! {
 
 #[inline(always)]
 fn write_integer(
-    writer: &mut Writer<'_, impl Sink>,
+    writer: &mut Writer<'_>,
     value: impl TryInto<u64> + TryInto<i64> + Display + Copy,
 ) {
-    match (value.try_into(), value.try_into()) {
-        (Ok(magnitude), _) => writer.decimal(false, magnitude),
-        (_, Ok(negative)) => writer.decimal(true, i64::unsigned_abs(negative)),
-        _ => write_displayed(writer, value),
+    if let Ok(magnitude) = value.try_into() {
+        writer.decimal(false, magnitude);
+    } else if let Ok(negative) = value.try_into() {
+        writer.decimal(true, i64::unsigned_abs(negative));
+    } else {
+        write_displayed(writer, value);
     }
 }
 
 #[inline(always)]
-fn write_displayed(writer: &mut Writer<'_, impl Sink>, value: impl Display) {
+fn write_displayed(writer: &mut Writer<'_>, value: impl Display) {
     writer.word(Buffer::displayed(value).as_str());
 }
 
 #[inline(always)]
-fn write_ipv4(writer: &mut Writer<'_, impl Sink>, address: Ipv4Addr) {
-    let ([a, b, c, d], dot) = (
-        address
-            .octets()
-            .map(|octet| digits::decimal(octet.into())[2]),
-        (b'.'.into(), 1),
-    );
-    writer.ascii([a, dot, b, dot, c, dot, d]);
+fn write_ipv4(writer: &mut Writer<'_>, address: Ipv4Addr) {
+    let [a, b, c, d] = address.octets().map(|octet| {
+        let [_, _, lowest] = digits::decimal(octet.into());
+        lowest
+    });
+    let dot = Digits::byte(b'.');
+    writer.digits([a, dot, b, dot, c, dot, d]);
 }
 
 stable_id!(Ipv4Addr, Shape::Ipv4, |address, writer| write_ipv4(
@@ -115,7 +117,7 @@ stable_id!(IpAddr, Shape::Ip, |address, writer| match address {
 
 #[cfg(feature = "uuid")]
 stable_id!(uuid::Uuid, Shape::Uuid, |id, writer| writer
-    .ascii(digits::uuid(id.as_bytes())));
+    .digits(digits::uuid(id.as_bytes())));
 
 #[cfg(feature = "chrono")]
 part!(chrono::NaiveDate, Shape::Date, |date, writer| {
@@ -130,14 +132,15 @@ impl<const N: usize> KeyPart for [u8; N] {
     };
 
     #[inline(always)]
-    fn write_part(&self, writer: &mut Writer<'_, impl Sink>) {
-        writer.ascii(self.chunks(4).map(digits::hex));
+    fn write_part(&self, writer: &mut Writer<'_>) {
+        writer.digits(self.chunks(4).map(digits::hex));
     }
 
     fn read_part(text: &str) -> Option<Self> {
         let mut bytes = [0; N];
         for (index, byte) in bytes.iter_mut().enumerate() {
-            *byte = u8::from_str_radix(text.get(2 * index..2 * index + 2)?, 16).ok()?;
+            let pair = text.get(2 * index..2 * index + 2)?;
+            *byte = u8::from_str_radix(pair, 16).ok()?;
         }
         Some(bytes)
     }
@@ -154,7 +157,7 @@ macro_rules! text {
             const PART_IS_STR: bool = true;
 
             #[inline(always)]
-            fn write_part(&self, writer: &mut Writer<'_, impl Sink>) {
+            fn write_part(&self, writer: &mut Writer<'_>) {
                 writer.text(self);
             }
 
@@ -185,7 +188,7 @@ impl<T: KeyPart + ?Sized> KeyPart for &T {
     const PART_IS_OWNED: bool = false;
 
     #[inline(always)]
-    fn write_part(&self, writer: &mut Writer<'_, impl Sink>) {
+    fn write_part(&self, writer: &mut Writer<'_>) {
         T::write_part(self, writer);
     }
 

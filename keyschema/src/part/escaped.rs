@@ -3,10 +3,11 @@
 use std::fmt::{self, Write as _};
 use std::hash::{Hash, Hasher};
 
-use super::{KeyPart, StableId};
+use keyschema_core::Shape;
+
+use super::traits::{KeyPart, StableId};
 use crate::buffer::Buffer;
-use crate::layout::Shape;
-use crate::writer::{Sink, Writer};
+use crate::writer::Writer;
 
 /// Text in which every byte but ASCII letters and digits is percent-encoded, in upper case.
 ///
@@ -44,13 +45,14 @@ impl Escaped {
 
 impl fmt::Display for Escaped {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.unescaped().bytes().try_for_each(|byte| {
+        for byte in self.unescaped().bytes() {
             if byte.is_ascii_alphanumeric() {
-                f.write_char(byte.into())
+                f.write_char(byte.into())?;
             } else {
-                write!(f, "%{byte:02X}")
+                write!(f, "%{byte:02X}")?;
             }
-        })
+        }
+        Ok(())
     }
 }
 
@@ -79,18 +81,20 @@ impl KeyPart for Escaped {
     const PART_SHAPE: &'static Shape = &Shape::Escaped;
 
     #[inline(always)]
-    fn write_part(&self, writer: &mut Writer<'_, impl Sink>) {
+    fn write_part(&self, writer: &mut Writer<'_>) {
         writer.text(Buffer::displayed(self).as_str());
     }
 
     fn read_part(text: &str) -> Option<Self> {
         let mut runs = text.split('%');
         let mut bytes = Vec::from(runs.next()?);
+
         for run in runs {
             let (escape, plain) = run.split_at_checked(2)?;
             bytes.push(u8::from_str_radix(escape, 16).ok()?);
             bytes.extend(plain.bytes());
         }
+
         str::from_utf8(&bytes).ok().map(Self::new)
     }
 }

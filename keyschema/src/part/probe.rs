@@ -7,11 +7,12 @@ use std::fmt::Display;
 use std::marker::PhantomData;
 use std::str::FromStr;
 
-use super::KeyPart;
-use crate::Error;
+use keyschema_core::Shape;
+
+use super::traits::{KeyPart, OptOuts};
 use crate::buffer::Buffer;
-use crate::layout::Shape;
-use crate::writer::{Sink, Writer};
+use crate::error::Error;
+use crate::writer::Writer;
 
 /// Its inherent items win where `T` is a `KeyPart`; those of [`NoKeyPart`] serve for the rest.
 pub struct Probe<T: ?Sized>(PhantomData<T>);
@@ -25,12 +26,11 @@ impl<T: KeyPart + ?Sized> Probe<T> {
     pub const PARSES_AS_ITSELF: bool = T::PART_IS_OWNED && !T::PART_IS_STR;
 
     #[inline(always)]
-    pub fn write(value: &T, writer: &mut Writer<'_, impl Sink>) {
+    pub fn write(value: &T, writer: &mut Writer<'_>) {
         value.write_part(writer);
     }
 
-    #[cfg(feature = "catalog")]
-    pub fn opt_outs(all: &mut crate::__private::OptOuts) {
+    pub fn opt_outs(all: &mut OptOuts) {
         T::part_opt_outs(all);
     }
 
@@ -51,10 +51,9 @@ pub trait NoKeyPart<T: ?Sized> {
     const IS_OWNED: bool = true;
     const PARSES_AS_ITSELF: bool = false;
 
-    fn write(_: &T, _: &mut Writer<'_, impl Sink>) {}
+    fn write(_: &T, _: &mut Writer<'_>) {}
 
-    #[cfg(feature = "catalog")]
-    fn opt_outs(_: &mut crate::__private::OptOuts) {}
+    fn opt_outs(_: &mut OptOuts) {}
 
     fn read(_: &str) -> Option<T>
     where
@@ -181,7 +180,7 @@ impl<T> Displayed<T> {
     }
 
     #[inline(always)]
-    pub fn write(&self, value: &T, writer: &mut Writer<'_, impl Sink>) {
+    pub fn write(&self, value: &T, writer: &mut Writer<'_>) {
         writer.displayed((self.display)(value), |text| self.read(text).is_some());
     }
 }

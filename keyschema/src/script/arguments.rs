@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::writer::{Hashed, Parts, render};
+use crate::buffer::Buffer;
+use crate::writer::{Parts, write};
 
 /// A plain value for a script's ARGV: a number, text or bytes.
 ///
@@ -114,7 +115,8 @@ impl Arguments {
 
     /// Adds a value, or the start of a key, as it is written in keys.
     pub fn spell(&mut self, parts: impl Parts) {
-        self.0
-            .push(render(&parts, Hashed::Nothing, None).0.as_str().into());
+        let mut text = Buffer::EMPTY;
+        write(&mut text, parts);
+        self.0.push(text.as_str().into());
     }
 }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 
 use fastrand::Rng;
-use keyschema::__private::{Entry, Layout, Parts, Piece, Shape, Sink, Tag, Value, Writer};
+use keyschema::__private::{Entry, Layout, Parts, Piece, Shape, Tag, Value, Writer};
 use keyschema::{ErrorKind, Escaped, KeyPart};
 use keyschema_tests::layouts::{Asynq, AsynqServer, Bull, SpringLimiter};
 
@@ -224,13 +224,13 @@ fn random_template(rng: &mut Rng) -> Vec<Part> {
     (0..5).map(part).collect::<Vec<_>>()[..rng.usize(..=5)].to_vec()
 }
 
-/// Each template stands after the tag, as in `{id}…`.
+/// Each template stands after the tag, as in `{id}…`. An entry's name is its index.
 fn layout(templates: &[Vec<Part>]) -> &'static Layout {
     let entry = |(index, template): (usize, &Vec<Part>)| {
         let piece = |part: &Part| match *part {
             Part::Literal(text) => Piece::Literal(text),
             Part::Value(kind) => Piece::Value("value", kind.shape()),
-            Part::Repeat => Piece::Repeat,
+            Part::Repeat => Piece::TagValue,
         };
         let after = template.iter().map(piece).collect::<Vec<_>>().leak();
         let rivals = (0..templates.len())
@@ -238,6 +238,8 @@ fn layout(templates: &[Vec<Part>]) -> &'static Layout {
             .collect::<Vec<_>>()
             .leak();
         Entry {
+            name: index.to_string().leak(),
+            redis_type: None,
             template: "",
             before: &[],
             after,
@@ -254,7 +256,6 @@ fn layout(templates: &[Vec<Part>]) -> &'static Layout {
         .leak();
     Box::leak(Box::new(Layout {
         tag: &[Piece::Value("id", &Shape::Text)],
-        prefix: None,
         entries,
     }))
 }
@@ -263,7 +264,7 @@ fn layout(templates: &[Vec<Part>]) -> &'static Layout {
 struct Filled<'a>(&'a [Part], &'a str, &'a [String]);
 
 impl Parts for Filled<'_> {
-    fn write<S: Sink>(&self, writer: &mut Writer<'_, S>) {
+    fn write(&self, writer: &mut Writer<'_>) {
         let mut values = self.2.iter();
         for part in self.0 {
             match part {
@@ -288,7 +289,7 @@ fn compiles(templates: &[Vec<Part>], layout: &Layout) -> bool {
     // The search takes each repeat of the tag for any text, so it may refuse too much there.
     let is_exact = !templates.concat().contains(&Part::Repeat);
     for later in 0..templates.len() {
-        if let Some(message) = layout.ambiguity(later, "a") {
+        if let Some(message) = layout.ambiguity(later) {
             assert!(
                 !is_exact || fits(message.as_str(), later) > 1,
                 "{templates:?}: {}",
@@ -296,15 +297,14 @@ fn compiles(templates: &[Vec<Part>], layout: &Layout) -> bool {
             );
             return false;
         }
-        for earlier in 0..later {
-            if let Some(message) = layout.collision(&[(earlier, "a")], (later, "b")) {
-                let message = message.as_str();
-                assert!(
-                    !is_exact || fits(message, earlier) * fits(message, later) > 0,
-                    "{templates:?}: {message}"
-                );
-                return false;
-            }
+        if let Some(message) = layout.collision(later) {
+            let message = message.as_str();
+            let earlier = message.split('`').nth(1).unwrap().parse().unwrap();
+            assert!(
+                !is_exact || fits(message, earlier) * fits(message, later) > 0,
+                "{templates:?}: {message}"
+            );
+            return false;
         }
     }
     true
@@ -339,7 +339,7 @@ fn every_key_reads_back_and_no_two_are_equal() {
             let (expected, owner) = (format!("{{{id}}}{text}"), owner(&templates, id, &text));
             let context = || format!("{templates:?}, entry {entry}, {values:?}");
 
-            let read = layout.read(expected.as_bytes());
+            let read = layout.read(&expected);
             assert_eq!(
                 read.as_ref().map(|read| read.entry),
                 owner.as_ref().map(|owner| owner.0),
@@ -347,7 +347,7 @@ fn every_key_reads_back_and_no_two_are_equal() {
                 context()
             );
             let reads_back = owner == Some((entry, values.clone()));
-            match tag.checked_key::<true>(layout, entry, (&tag, Filled(&template, id, &values))) {
+            match tag.checked_key(layout, entry, (&tag, Filled(&template, id, &values))) {
                 Ok(key) => {
                     built += 1;
                     assert!(key == expected && reads_back, "{}", context());
@@ -446,7 +446,7 @@ fn hostile_keys_are_read_to_the_end() {
         let layout = layout(&[[template, vec![Part::Value(Kind::Byte)]].concat()]);
         assert!(
             layout
-                .read(format!("{{a}}{}x", filler.repeat(100_000)).as_bytes())
+                .read(&format!("{{a}}{}x", filler.repeat(100_000)))
                 .is_none()
         );
     }
@@ -465,14 +465,12 @@ fn a_long_repeat_of_the_tag_is_found_in_linear_time() {
     let tag = ":".repeat(100_000) + "x";
     assert!(
         layout
-            .read(format!("{{{tag}}}{}", ":".repeat(300_000)).as_bytes())
+            .read(&format!("{{{tag}}}{}", ":".repeat(300_000)))
             .is_none()
     );
     let key = format!("{{{tag}}}a::::{tag}:b");
     assert_eq!(
-        layout
-            .read(key.as_bytes())
-            .map(|read| [read.value(0), read.value(1)]),
+        layout.read(&key).map(|read| [read.value(0), read.value(1)]),
         Some(["a:::", "b"])
     );
 }

@@ -1,4 +1,4 @@
-//! The Lua checker's table of commands, against the server's own description of them.
+//! The table of commands, against the server's own description of them.
 //!
 //! `KEYSCHEMA_UPDATE=1` adds the running server's commands to the table.
 
@@ -10,7 +10,7 @@ use redis::{FromRedisValue, Value, from_redis_value_ref};
 
 const PATH: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
-    "/../keyschema-derive/src/commands.txt"
+    "/../keyschema/core/src/commands/table.txt"
 );
 
 const HEAD: &str = "\

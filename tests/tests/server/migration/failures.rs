@@ -4,8 +4,8 @@ use std::process::Stdio;
 use std::thread;
 use std::time::Duration;
 
-use keyschema::__private::rename::{Move, Options, Outcome, Step};
 use keyschema::Adoption;
+use keyschema::migration::{Move, Options, Outcome, Step};
 use keyschema_tests::{Cluster, Server, wait_for};
 use redis::{ConnectionLike, TypedCommands as _};
 
@@ -159,7 +159,7 @@ fn advance(mover: &mut Move<'_>, count: usize, connection: &mut dyn ConnectionLi
     }
 }
 
-const OPTIONS: Options<'_> = Options {
+const OPTIONS: Options = Options {
     redis_type: None,
     keeps_new: false,
     most_bytes: usize::MAX,

@@ -1,0 +1,80 @@
+//! `keyschema audit`
+
+mod census;
+mod findings;
+mod list;
+mod scan;
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use self::census::{Census, Rules};
+use self::findings::Report;
+use crate::mask::Mask;
+use crate::near_miss::NearMisses;
+use crate::output::{Output, Status};
+use crate::progress::Progress;
+use crate::server::{self, Servers};
+use crate::{contract, report};
+
+/// Check stored keys against the contract, and find the heaviest tags
+///
+/// It only reads: SCAN on every primary, and TYPE, PTTL and MEMORY USAGE of each key.
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("source").required(true), after_help = "\
+Examples:
+  keyschema audit --schema docs/keys.json --url redis://127.0.0.1:7000 --html audit.html
+  redis-cli --scan | keyschema audit --schema docs/keys.json --keys - --ignore 'sidekiq:*'")]
+pub struct Arguments {
+    #[command(flatten)]
+    contract: contract::Arguments,
+
+    #[arg(long, group = "source", help = server::URL_HELP)]
+    url: Option<String>,
+
+    /// A saved `redis-cli --scan`, raw or quoted, or - for standard input
+    #[arg(long, group = "source", value_name = "FILE")]
+    keys: Option<PathBuf>,
+
+    /// Leave out keys that match this pattern, with *, ? and [a-z]; repeatable
+    #[arg(long, value_name = "GLOB")]
+    ignore: Vec<glob::Pattern>,
+
+    /// Look at no more than this many keys a second
+    #[arg(long, value_name = "KEYS", conflicts_with = "keys")]
+    rate: Option<NonZeroU32>,
+
+    #[command(flatten)]
+    report: report::Arguments,
+
+    #[command(flatten)]
+    connection: server::Arguments,
+}
+
+pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
+    let contract = arguments.contract.load()?;
+    let rules = Rules {
+        contract: &contract,
+        near_misses: NearMisses::new(&contract),
+        mask: Mask::new(&contract, arguments.report.show_values),
+        ignore: &arguments.ignore,
+    };
+    let mut census = Census::new(&contract);
+    if let Some(url) = &arguments.url {
+        let servers = Servers::new(url, &arguments.connection)?;
+        scan::all(
+            &servers,
+            &rules,
+            &Progress::new("keys", arguments.rate),
+            &mut census,
+        );
+    } else if let Some(path) = &arguments.keys {
+        list::all(path, &rules, &mut census)?;
+    }
+    let report = Report::new(&census, &rules);
+    arguments
+        .report
+        .publish(&report, &report.page(&census), report.status, output)
+}

@@ -1,0 +1,241 @@
+//! What a key that matches no entry was probably meant to be.
+//!
+//! Each way to get an entry wrong has a template of its own, which the ordinary matcher reads. With
+//! the prefix `eu:`, the entry `cart:{user:<id>}` has these, besides its earlier names:
+//!
+//! ```text
+//! missing prefix   cart:{user:<id>}
+//! forgotten tag    eu:cart:user:<id> and eu:cart:<id>
+//! wrong value      eu:cart:{user:<any text>}
+//! wrong label      eu:cart:{<any text>}
+//! ```
+
+use std::cmp::Reverse;
+
+use keyschema::Contract;
+use keyschema::contract::Entry;
+use keyschema_core::bytes::without_prefix;
+use keyschema_core::{Index, MAX_VALUES, Piece, Shape, Template, join, read_values, written};
+
+use crate::contract;
+use crate::output::printable;
+
+/// Comparing takes time in proportion to the key's length, and its start says enough.
+const MAX_COMPARED_BYTES: usize = 256;
+
+/// A way to get an entry wrong. If a key fits several, the first of them is the likeliest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mistake {
+    EarlierName,
+    MissingPrefix,
+    ForgottenTag,
+    WrongValue,
+    WrongLabel,
+}
+
+/// The template of the keys that result from one mistake in one entry.
+pub struct NearMiss {
+    /// For [`NearMisses::get`].
+    pub position: usize,
+    pub mistake: Mistake,
+    pub entry: Entry,
+    /// The declaration that it comes from: an earlier name, or else the entry's template.
+    pub declared: &'static str,
+    /// What follows the prefix, with any braces as literals.
+    pub pieces: &'static [Piece],
+    prefix: &'static str,
+}
+
+/// The near misses of all entries of a contract.
+#[derive(Default)]
+pub struct NearMisses {
+    all: Vec<NearMiss>,
+    index: Index,
+}
+
+impl NearMisses {
+    pub fn new(contract: &Contract) -> Self {
+        let mut near_misses = Self::default();
+
+        for &entry in contract.entries() {
+            for earlier in entry.declared().was {
+                near_misses.add(Mistake::EarlierName, entry, earlier.template, earlier.after);
+            }
+            for (mistake, pieces) in mistakes(entry) {
+                // Without a word of its own, a template would claim every unknown key.
+                if has_word(&pieces) {
+                    near_misses.add(mistake, entry, entry.template(), leak(pieces));
+                }
+            }
+        }
+
+        near_misses
+    }
+
+    pub fn get(&self, position: usize) -> &NearMiss {
+        &self.all[position]
+    }
+
+    /// Those that start as `key` does. [`NearMiss::read`] tells whether the rest fits too.
+    pub fn candidates(&self, key: &str) -> impl Iterator<Item = &NearMiss> {
+        let positions = self.index.candidates(key);
+        positions.map(|position| self.get(position))
+    }
+
+    /// Of those that fit `key`, the likeliest mistake, and then the one with most literal text.
+    pub fn likeliest(&self, key: &[u8]) -> Option<&NearMiss> {
+        let key = str::from_utf8(key).ok()?;
+        self.candidates(key)
+            .filter(|near| near.read(key).is_some())
+            .min_by_key(|near| (near.mistake, Reverse(near.literal_len())))
+    }
+
+    fn add(
+        &mut self,
+        mistake: Mistake,
+        entry: Entry,
+        declared: &'static str,
+        pieces: &'static [Piece],
+    ) {
+        let position = self.all.len();
+        let prefix = match mistake {
+            Mistake::MissingPrefix => "",
+            _ => entry.schema().prefix().as_str(),
+        };
+
+        let template = Template::flat(pieces).with_prefix(prefix);
+        self.index.insert(template, position);
+        self.all.push(NearMiss {
+            position,
+            mistake,
+            entry,
+            declared,
+            pieces,
+            prefix,
+        });
+    }
+}
+
+impl NearMiss {
+    /// The text of each placeholder from the left, if `key` fits.
+    pub fn read<'k>(&self, key: &'k str) -> Option<[&'k str; MAX_VALUES]> {
+        read_values(self.pieces, without_prefix(key, self.prefix)?)
+    }
+
+    /// Its template without the prefix, safe to print.
+    pub fn template(&self) -> String {
+        printable(&written(self.pieces))
+    }
+
+    /// What such a key is, as a phrase that is safe to print.
+    pub fn explain(&self) -> String {
+        let entry = contract::name_and_template(self.entry);
+        match self.mistake {
+            Mistake::EarlierName => {
+                format!("the earlier name {} of {entry}", printable(self.declared))
+            }
+            Mistake::MissingPrefix => format!("{entry}, without the prefix"),
+            Mistake::ForgottenTag => format!("{entry}, with a forgotten tag: it has no braces"),
+            Mistake::WrongValue => format!("{entry}, with a value that its type never has"),
+            Mistake::WrongLabel => format!("{entry}, with a wrong label in the tag"),
+        }
+    }
+
+    fn literal_len(&self) -> usize {
+        let literals = self.pieces.iter().filter_map(Piece::literal);
+        literals.map(str::len).sum()
+    }
+}
+
+impl Mistake {
+    /// The kind of finding, in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::EarlierName => "earlier_name",
+            Self::MissingPrefix => "missing_prefix",
+            Self::ForgottenTag => "forgotten_tag",
+            Self::WrongValue => "wrong_value",
+            Self::WrongLabel => "wrong_label",
+        }
+    }
+}
+
+/// The entry whose literal text looks most like `key`, for a key that is not even a near miss.
+pub fn most_similar(contract: &Contract, key: &[u8]) -> Option<Entry> {
+    let start = &key[..key.len().min(MAX_COMPARED_BYTES)];
+    let start = String::from_utf8_lossy(start);
+
+    let with_similarity = |&entry: &Entry| {
+        let literal_text = entry.pieces().fill(|_, _| String::new());
+        let similarity = strsim::normalized_damerau_levenshtein(&start, &literal_text);
+        (entry, similarity)
+    };
+    let entries = contract.entries().iter().map(with_similarity);
+    let (entry, _) = entries.max_by(|(_, a), (_, b)| a.total_cmp(b))?;
+    Some(entry)
+}
+
+/// The entry's template, without the prefix, as each mistake would leave it.
+fn mistakes(entry: Entry) -> Vec<(Mistake, Vec<Piece>)> {
+    const ANY_TAG: [Piece; 3] = [
+        Piece::Literal("{"),
+        Piece::Value("tag", &Shape::Text),
+        Piece::Literal("}"),
+    ];
+
+    let template = entry.pieces().with_prefix("");
+    let mut mistakes = vec![(Mistake::WrongValue, with_any_values(template))];
+
+    if !entry.schema().prefix().as_str().is_empty() {
+        mistakes.push((Mistake::MissingPrefix, template.pieces().collect()));
+    }
+
+    if !template.tag.is_empty() {
+        mistakes.push((Mistake::ForgottenTag, replace_tag(template, template.tag)));
+
+        // The tag's label may have been left out along with its braces.
+        if template.tag.len() > 1 {
+            let mut value = template.tag.to_vec();
+            value.retain(|piece| piece.literal().is_none());
+            mistakes.push((Mistake::ForgottenTag, replace_tag(template, &value)));
+        }
+
+        mistakes.push((Mistake::WrongLabel, replace_tag(template, &ANY_TAG)));
+    }
+
+    mistakes
+}
+
+fn with_any_values(template: Template<'static>) -> Vec<Piece> {
+    let widen = |piece| match piece {
+        Piece::Value(name, _) => Piece::Value(name, &Shape::Text),
+        other => other,
+    };
+    template.pieces().map(widen).collect()
+}
+
+/// The pieces of a template that has no prefix, with `replacement` for its tag and braces.
+fn replace_tag(template: Template<'static>, replacement: &[Piece]) -> Vec<Piece> {
+    let open = template.before.len();
+    let close = open + template.tag.len() + 1;
+
+    let pieces: Vec<Piece> = template.pieces().collect();
+    [&pieces[..open], replacement, &pieces[close + 1..]].concat()
+}
+
+fn has_word(pieces: &[Piece]) -> bool {
+    let mut literals = pieces.iter().filter_map(Piece::literal);
+    literals.any(|text| text.contains(char::is_alphabetic))
+}
+
+/// Joins neighbouring literals and makes the pieces `'static`, as the matcher needs them. They are
+/// in use until the program ends, so the leak costs nothing.
+fn leak(pieces: Vec<Piece>) -> &'static [Piece] {
+    let leak_piece = |piece: Piece<String>| match piece {
+        Piece::Literal(text) => Piece::Literal(&*text.leak()),
+        Piece::Value(name, shape) => Piece::Value(&*name.leak(), shape),
+        Piece::TagValue => Piece::TagValue,
+    };
+    let pieces: Vec<Piece> = join(pieces).into_iter().map(leak_piece).collect();
+    pieces.leak()
+}

@@ -1,0 +1,114 @@
+//! Where each command has its keys, and which type they must have.
+//!
+//! The test `command_table` writes `table.txt` from real servers. Its head explains the format.
+
+mod key_spec;
+
+use std::sync::LazyLock;
+
+use self::key_spec::KeySpec;
+pub use self::key_spec::{Arguments, KeyPositions};
+use crate::redis_type::RedisType;
+
+/// Sorted by name, as the file is.
+static TABLE: LazyLock<Vec<Command>> = LazyLock::new(|| {
+    let lines = include_str!("table.txt").lines();
+    let rows = lines.filter(|line| !line.starts_with('#'));
+    rows.filter_map(Command::parse).collect()
+});
+
+/// A server without the JSON module does not list its commands. All but a few have one key first.
+static JSON: LazyLock<Command> = LazyLock::new(|| Command {
+    name: "JSON",
+    key_type: Some(RedisType::Json),
+    specs: vec![KeySpec::parse("1:range,0,1,0")],
+});
+
+/// What servers say of one command, or of one subcommand.
+///
+/// ```
+/// use keyschema_core::{Arguments, Command, RedisType};
+///
+/// let words = ["MSET", "a", "1", "b", "2"];
+/// let arguments = Arguments {
+///     len: words.len(),
+///     has_more: false,
+///     word: &|position| Some((*words.get(position)?).into()),
+/// };
+///
+/// let mset = Command::find("MSET", None).unwrap();
+/// assert_eq!(mset.key_type(), Some(RedisType::String));
+/// assert!(mset.keys(arguments).flatten().flatten().eq([1, 3]));
+/// ```
+#[derive(Debug)]
+pub struct Command {
+    /// `GET`, or `XINFO|STREAM` for a subcommand.
+    name: &'static str,
+    key_type: Option<RedisType>,
+    /// `None` stands for keys that the server cannot describe.
+    specs: Vec<Option<KeySpec>>,
+}
+
+impl Command {
+    /// Looks up a command by its name, in upper case, and by its first argument, in any case.
+    pub fn find(name: &str, first_argument: Option<&str>) -> Option<&'static Self> {
+        if let Some(command) = Self::named(name) {
+            return Some(command);
+        }
+
+        if let Some(verb) = name.strip_prefix("JSON.") {
+            let has_one_key_first = !["MGET", "MSET", "DEBUG"].contains(&verb);
+            return has_one_key_first.then(|| &*JSON);
+        }
+
+        Self::named(&format!("{name}|{}", first_argument?.to_uppercase()))
+    }
+
+    /// The second word of its name, such as `STREAM` of `XINFO STREAM`.
+    pub fn subcommand(&self) -> Option<&'static str> {
+        let (_, subcommand) = self.name.split_once('|')?;
+        Some(subcommand)
+    }
+
+    /// The type that its keys must have. With `None`, it takes keys of any type.
+    pub fn key_type(&self) -> Option<RedisType> {
+        self.key_type
+    }
+
+    /// Whether the number of its keys depends on the arguments.
+    pub fn takes_many_keys(&self) -> bool {
+        self.specs.iter().flatten().any(KeySpec::is_open_ended)
+    }
+
+    /// The positions of each run of keys among the arguments, or `None` for a run that cannot be
+    /// found from what is known.
+    pub fn keys(&self, arguments: Arguments<'_, '_>) -> impl Iterator<Item = Option<KeyPositions>> {
+        let specs = self.specs.iter();
+        specs.map(move |spec| spec.as_ref()?.locate(arguments))
+    }
+
+    fn named(name: &str) -> Option<&'static Self> {
+        let position = TABLE.binary_search_by(|command| command.name.cmp(name));
+        Some(&TABLE[position.ok()?])
+    }
+
+    fn parse(row: &'static str) -> Option<Self> {
+        let mut fields = row.split_whitespace();
+        Some(Self {
+            name: fields.next()?,
+            key_type: RedisType::from_name(fields.next()?),
+            specs: fields.map(KeySpec::parse).collect(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_is_sorted_for_the_binary_search() {
+        assert!(TABLE.len() > 400);
+        assert!(TABLE.is_sorted_by_key(|command| command.name));
+    }
+}

@@ -1,0 +1,230 @@
+//! A template as one automaton, in an array, since a `const fn` cannot allocate.
+
+use crate::message::Message;
+use crate::shape::{Piece, Shape};
+use crate::spelling::State;
+use crate::template::Template;
+
+/// Room for the tag, a repeat of it and the rest, each with its most values and their separators.
+pub(super) const MAX_ATOMS: usize = 256;
+
+#[derive(Clone, Copy)]
+pub(super) enum Atom<'a> {
+    Literal(&'a [u8]),
+    /// Never a composite.
+    Value(&'static Shape),
+    /// The next so many atoms spell the tag's value, which two keys that collide have in common.
+    TagValue(usize),
+    End,
+}
+
+/// Whether the search may take it that both templates have the same tag.
+#[derive(Clone, Copy)]
+pub(super) enum TagValues {
+    Shared,
+    Unrelated,
+}
+
+/// A template with its composites written out.
+pub(super) struct Atoms<'a> {
+    pub(super) atoms: [Atom<'a>; MAX_ATOMS],
+    /// It goes on counting when the array is full.
+    pub(super) len: usize,
+}
+
+/// A place in a template: an atom, and how far into it.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor {
+    pub(super) atom: usize,
+    /// In a literal, the number of bytes so far.
+    pub(super) state: State,
+}
+
+impl Cursor {
+    pub(super) const START: Self = Self { atom: 0, state: 0 };
+
+    pub(super) const fn skip(self, atoms: usize) -> Self {
+        Self {
+            atom: self.atom + atoms,
+            state: 0,
+        }
+    }
+}
+
+impl<'a> Atoms<'a> {
+    pub(super) const fn new(template: Template<'a>, tag_values: TagValues) -> Self {
+        let mut atoms = Self {
+            atoms: [Atom::End; MAX_ATOMS],
+            len: 0,
+        };
+
+        atoms.push_literal(template.prefix);
+        atoms.push_pieces(template.before, template.tag, tag_values);
+        if !template.tag.is_empty() {
+            atoms.push_tag(template.tag, tag_values);
+        }
+        atoms.push_pieces(template.after, template.tag, tag_values);
+        atoms
+    }
+
+    const fn push_tag(&mut self, tag: &[Piece], tag_values: TagValues) {
+        self.push_literal("{");
+
+        let mut pieces = tag;
+        while let [piece, rest @ ..] = pieces {
+            match piece {
+                Piece::Literal(text) => self.push_literal(text),
+                _ => self.push_tag_value(tag, tag_values),
+            }
+            pieces = rest;
+        }
+
+        self.push_literal("}");
+    }
+
+    const fn push_pieces(&mut self, mut pieces: &[Piece], tag: &[Piece], tag_values: TagValues) {
+        while let [piece, rest @ ..] = pieces {
+            match piece {
+                Piece::Literal(text) => self.push_literal(text),
+                Piece::Value(_, shape) => self.push_value(shape),
+                Piece::TagValue => self.push_tag_value(tag, tag_values),
+            }
+            pieces = rest;
+        }
+    }
+
+    const fn push_tag_value(&mut self, tag: &[Piece], tag_values: TagValues) {
+        // A tag has at most one value, and at most one literal before it.
+        let ([Piece::Value(_, shape), ..] | [_, Piece::Value(_, shape), ..]) = tag else {
+            return;
+        };
+        if let TagValues::Unrelated = tag_values {
+            return self.push_value(shape);
+        }
+
+        // How many atoms the marker stands for is known only once they are there.
+        let marker = self.len;
+        self.push(Atom::End);
+        self.push_value(shape);
+        if marker < MAX_ATOMS {
+            self.atoms[marker] = Atom::TagValue(self.len - marker - 1);
+        }
+    }
+
+    const fn push_value(&mut self, shape: &'static Shape) {
+        match shape {
+            Shape::Composite(fields) => self.push_pieces(fields, &[], TagValues::Unrelated),
+            _ => self.push(Atom::Value(shape)),
+        }
+    }
+
+    const fn push_literal(&mut self, text: &'a str) {
+        if !text.is_empty() {
+            self.push(Atom::Literal(text.as_bytes()));
+        }
+    }
+
+    const fn push(&mut self, atom: Atom<'a>) {
+        if self.len < MAX_ATOMS {
+            self.atoms[self.len] = atom;
+        }
+        self.len += 1;
+    }
+
+    /// Where `cursor` is after `byte`.
+    pub(super) const fn step(&self, cursor: Cursor, byte: u8) -> Option<Cursor> {
+        let Cursor { atom, state } = cursor;
+        let state = match self.atoms[atom] {
+            Atom::Literal(text) if text[state as usize] != byte => return None,
+            Atom::Literal(text) if state as usize + 1 == text.len() => return Some(cursor.skip(1)),
+            Atom::Literal(_) => state + 1,
+            Atom::Value(shape) => match shape.step(state, byte) {
+                Some(state) => state,
+                None => return None,
+            },
+            Atom::TagValue(_) | Atom::End => return None,
+        };
+        Some(Cursor { atom, state })
+    }
+
+    /// Whether `cursor` may go on to the next atom without a byte.
+    pub(super) const fn may_leave(&self, cursor: Cursor) -> bool {
+        match self.atoms[cursor.atom] {
+            Atom::Value(shape) => shape.is_complete(cursor.state),
+            Atom::TagValue(_) => true,
+            Atom::Literal(_) | Atom::End => false,
+        }
+    }
+
+    /// Whether a value of `shape` at `index` can end in one place only, whatever follows in the key.
+    pub(super) const fn is_delimited(&self, index: usize, shape: &Shape) -> bool {
+        shape.marks_its_end()
+            || match self.atoms[index + 1] {
+                Atom::End => true,
+                Atom::Literal(text) => !shape.may_hold(text[0]),
+                Atom::Value(_) | Atom::TagValue(_) => false,
+            }
+    }
+
+    /// Whether this ends in a byte that the other's last value cannot hold. It saves a search.
+    pub(super) const fn ends_unlike(&self, other: &Self) -> bool {
+        let last = self.atoms[self.len.saturating_sub(1)];
+        let other_last = other.atoms[other.len.saturating_sub(1)];
+
+        match (last, other_last) {
+            (Atom::Literal([.., byte]), Atom::Value(shape)) => !shape.may_hold(*byte),
+            _ => false,
+        }
+    }
+
+    /// Whether every value but one is delimited: those before it on their right, and those after it
+    /// on their left. The one then gets what remains. It saves a search.
+    pub(super) const fn reads_one_way(&self) -> bool {
+        let mut is_past_the_one = false;
+        let mut index = 0;
+        while index < self.len {
+            if let Atom::Value(shape) = self.atoms[index] {
+                if !is_past_the_one {
+                    is_past_the_one = !self.is_delimited(index, shape);
+                } else if !self.is_delimited_on_the_left(index, shape) {
+                    return false;
+                }
+            }
+            index += 1;
+        }
+        true
+    }
+
+    const fn is_delimited_on_the_left(&self, index: usize, shape: &Shape) -> bool {
+        matches!(self.atoms[index - 1], Atom::Literal([.., byte]) if !shape.may_hold(*byte))
+    }
+
+    pub(super) const fn is_in_tag_value(&self, atom: usize) -> bool {
+        let mut marker = 0;
+        while marker < atom {
+            if matches!(self.atoms[marker], Atom::TagValue(len) if atom <= marker + len) {
+                return true;
+            }
+            marker += 1;
+        }
+        false
+    }
+
+    /// Writes the atoms `from..to`, with an example for each value.
+    pub(super) const fn write_example(&self, mut from: usize, to: usize, key: &mut Message) {
+        while from < to {
+            match self.atoms[from] {
+                Atom::Literal(text) => key.push(text),
+                Atom::Value(shape) => {
+                    let (text, mut times) = shape.repeated_example();
+                    while times > 0 {
+                        key.push(text.as_bytes());
+                        times -= 1;
+                    }
+                }
+                Atom::TagValue(_) | Atom::End => {}
+            }
+            from += 1;
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! Shares out text among several values, by backtracking that takes linear time.
+//!
+//! From the left, text takes the shortest value that lets the rest match, and any other value the
+//! longest. Take `<a>:<b>:<n>`, where `n` is a number, and the text `x:y:z:!`.
+//!
+//! ```text
+//! a = x      b = y      `z:!` is no number
+//!            b = y:z    `!` is no number, and `b` has now tried every end up to the last byte
+//! a = x:y    b = z      that end has been tried, so `b` gives up at once
+//! ```
+//!
+//! Whether the rest matches depends only on where `b` ends, and not on where it began. So each text
+//! value remembers the stretch in which it has failed, and never tries an end twice. The other
+//! shapes have spellings of bounded length, so their tries do not grow with the key.
+
+use crate::shape::{MAX_VALUES, Piece, Shape};
+
+/// A tag value up to this length is simply compared wherever it might be repeated.
+const SHORT_TAG_VALUE: usize = 64;
+
+/// Matches `text`, writes the length of each value, and returns how many there are.
+pub(super) fn run(
+    pieces: &[Piece],
+    text: &str,
+    tag_value: &str,
+    lengths: &mut [usize],
+) -> Option<usize> {
+    let mut search = Search {
+        text: text.as_bytes(),
+        tag_value: tag_value.as_bytes(),
+        lengths,
+        failed: [Stretch::default(); MAX_VALUES],
+        tag_value_ends: None,
+    };
+    let everything = Rest {
+        pieces,
+        outer: None,
+    };
+    search.read(everything, 0, 0)
+}
+
+struct Search<'a> {
+    text: &'a [u8],
+    tag_value: &'a [u8],
+    lengths: &'a mut [usize],
+    /// For each text value, the ends that it has tried in vain.
+    failed: [Stretch; MAX_VALUES],
+    /// Where a long tag value occurs. Comparing it afresh at each place would take quadratic time.
+    tag_value_ends: Option<Vec<usize>>,
+}
+
+/// The positions after `start`, up to and including `end`.
+#[derive(Clone, Copy, Default)]
+struct Stretch {
+    start: usize,
+    end: usize,
+}
+
+/// What is left to match.
+#[derive(Clone, Copy)]
+struct Rest<'a> {
+    pieces: &'a [Piece],
+    /// Inside a composite, what follows the composite.
+    outer: Option<&'a Rest<'a>>,
+}
+
+/// A value has ended at `end`, and the rest has matched, with `count` values in all.
+struct Matched {
+    end: usize,
+    count: usize,
+}
+
+impl Search<'_> {
+    /// Matches from byte `at`, where the next value has the index `value`. Returns how many values
+    /// there are in all.
+    fn read(&mut self, todo: Rest<'_>, at: usize, value: usize) -> Option<usize> {
+        let Some((piece, pieces)) = todo.pieces.split_first() else {
+            return match todo.outer {
+                Some(outer) => self.read(*outer, at, value),
+                None => (at == self.text.len()).then_some(value),
+            };
+        };
+        let rest = Rest { pieces, ..todo };
+
+        let matched = match piece {
+            Piece::Literal(literal) => {
+                let end = self.skip(literal.as_bytes(), at)?;
+                return self.read(rest, end, value);
+            }
+            Piece::TagValue => {
+                let end = self.skip_tag_value(at)?;
+                return self.read(rest, end, value);
+            }
+            Piece::Value(_, Shape::Composite(fields)) => {
+                let fields = Rest {
+                    pieces: fields,
+                    outer: Some(&rest),
+                };
+                return self.read(fields, at, value);
+            }
+            Piece::Value(_, Shape::Text) => self.shortest(&Shape::Text, rest, at, value)?,
+            Piece::Value(_, Shape::Escaped) => self.shortest(&Shape::Escaped, rest, at, value)?,
+            Piece::Value(_, shape) => self.longest(shape, rest, at, value)?,
+        };
+
+        *self.lengths.get_mut(value)? = matched.end - at;
+        Some(matched.count)
+    }
+
+    /// Where `literal` ends, if it stands at `at`.
+    #[inline(always)]
+    fn skip(&self, literal: &[u8], at: usize) -> Option<usize> {
+        let end = at + literal.len();
+        let found = self.text.get(at..end)?;
+        literal
+            .iter()
+            .zip(found)
+            .all(|(a, b)| a == b)
+            .then_some(end)
+    }
+
+    fn skip_tag_value(&mut self, at: usize) -> Option<usize> {
+        if self.tag_value.len() <= SHORT_TAG_VALUE {
+            return self.skip(self.tag_value, at);
+        }
+
+        let ends = self
+            .tag_value_ends
+            .get_or_insert_with(|| occurrence_ends(self.text, self.tag_value));
+        let end = at + self.tag_value.len();
+        ends.binary_search(&end).is_ok().then_some(end)
+    }
+
+    /// Inlined, so that each shape gets a loop of its own.
+    #[inline(always)]
+    fn shortest(
+        &mut self,
+        shape: &Shape,
+        rest: Rest<'_>,
+        start: usize,
+        value: usize,
+    ) -> Option<Matched> {
+        let failed = *self.failed.get(value)?;
+
+        // If all that follows has one length, only one end is worth trying.
+        if let (Shape::Text, Some(len)) = (shape, rest.fixed_len()) {
+            let end = self.text.len().checked_sub(len)?;
+            if end <= start {
+                return None;
+            }
+            return self.try_end(rest, end, value);
+        }
+
+        let next_byte = rest.first_byte();
+        let mut end = start;
+        let mut state = 0;
+        while let Some(next) = self.text.get(end).and_then(|&byte| shape.step(state, byte)) {
+            end += 1;
+            state = next;
+            if !shape.is_complete(state) {
+                continue;
+            }
+
+            // A value that begins inside `%2F` has two ends that an earlier try did not have.
+            let was_tried = failed.start < end && end <= failed.end && end > start + 2;
+            if was_tried {
+                self.failed[value].start = failed.start.min(start);
+                return None;
+            }
+
+            if next_byte.is_none_or(|byte| self.text.get(end) == Some(&byte))
+                && let Some(matched) = self.try_end(rest, end, value)
+            {
+                return Some(matched);
+            }
+        }
+
+        if end > failed.end {
+            self.failed[value] = Stretch { start, end };
+        }
+        None
+    }
+
+    fn longest(
+        &mut self,
+        shape: &Shape,
+        rest: Rest<'_>,
+        start: usize,
+        value: usize,
+    ) -> Option<Matched> {
+        let mut candidate = &self.text[start..];
+        loop {
+            let len = shape.longest_spelling(candidate)?;
+            if let Some(matched) = self.try_end(rest, start + len, value) {
+                return Some(matched);
+            }
+            candidate = &candidate[..len - 1];
+        }
+    }
+
+    #[inline(always)]
+    fn try_end(&mut self, rest: Rest<'_>, end: usize, value: usize) -> Option<Matched> {
+        let count = self.read(rest, end, value + 1)?;
+        Some(Matched { end, count })
+    }
+}
+
+impl Rest<'_> {
+    /// The byte that must come next, where that is quick to tell.
+    fn first_byte(&self) -> Option<u8> {
+        self.pieces.first()?.literal()?.bytes().next()
+    }
+
+    /// The length that it always has, where that is quick to tell.
+    fn fixed_len(&self) -> Option<usize> {
+        if self.outer.is_some() {
+            return None;
+        }
+
+        let len = |piece: &Piece| match piece {
+            Piece::Literal(text) => Some(text.len()),
+            Piece::Value(_, shape) => shape.fixed_len(),
+            Piece::TagValue => None,
+        };
+        self.pieces.iter().map(len).sum()
+    }
+}
+
+/// Where each occurrence of `needle` ends, by the algorithm of Knuth, Morris and Pratt. The standard
+/// library's search would skip occurrences that overlap.
+fn occurrence_ends(text: &[u8], needle: &[u8]) -> Vec<usize> {
+    // `borders[i]` is the length of the longest proper start of `needle[..=i]` that also ends it.
+    let step = |borders: &[usize], mut matched: usize, byte: u8| {
+        while matched > 0 && needle.get(matched) != Some(&byte) {
+            matched = borders[matched - 1];
+        }
+        matched + usize::from(needle[matched] == byte)
+    };
+
+    let mut borders = vec![0];
+    for &byte in &needle[1..] {
+        borders.push(step(&borders, borders[borders.len() - 1], byte));
+    }
+
+    let mut ends = Vec::new();
+    let mut matched = 0;
+    for (index, &byte) in text.iter().enumerate() {
+        matched = step(&borders, matched, byte);
+        if matched == needle.len() {
+            ends.push(index + 1);
+        }
+    }
+    ends
+}

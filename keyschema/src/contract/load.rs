@@ -1,0 +1,154 @@
+//! From JSON to layouts, refusing whatever the derive could not have written.
+
+use keyschema_core::{Entry, Layout, MAX_VALUES, Piece, RedisType, Template, value_count, values};
+use serde::Deserialize;
+
+use super::json::{self, VERSION};
+use super::part::{Part, Place, into_pieces};
+use super::schema::Schema;
+use crate::prefix::Prefix;
+
+/// An error is the cause, as a sentence.
+pub(super) fn schemas(json: &[u8], prefix: &Prefix) -> Result<Vec<Schema>, String> {
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    check_version(json)?;
+    let document: json::Document =
+        serde_json::from_slice(json).map_err(|error| error.to_string())?;
+
+    // If no struct declares a prefix, one that is given can only be meant for all.
+    let is_for_all = document.schemas.iter().all(|schema| !schema.prefixed);
+
+    let mut schemas = Vec::new();
+    for declared in document.schemas {
+        let name = declared.name;
+        let (tag_template, tag) = declared.tag.map(|tag| (tag.template, tag.parts)).unzip();
+        let layout = layout(tag, declared.keys)
+            .map_err(|cause| format!("in the schema `{name}`: {cause}"))?;
+
+        let takes_prefix = declared.prefixed || is_for_all;
+        schemas.push(Schema {
+            name,
+            is_prefixed: declared.prefixed,
+            prefix: if takes_prefix {
+                prefix.clone()
+            } else {
+                Prefix::default()
+            },
+            tag_template,
+            layout,
+        });
+    }
+    Ok(schemas)
+}
+
+/// Reads the version by itself, since a later one may differ in everything else.
+fn check_version(json: &[u8]) -> Result<(), String> {
+    #[derive(Deserialize)]
+    #[serde(expecting = "an object with a `version`")]
+    struct Versioned {
+        version: u64,
+    }
+
+    let Versioned { version } = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+    match version {
+        0 => Err("there is no version 0".into()),
+        1..=VERSION => Ok(()),
+        _ => Err(format!(
+            "it has version {version}, from a newer keyschema; this one reads up to version \
+             {VERSION}"
+        )),
+    }
+}
+
+fn layout(tag: Option<Vec<Part>>, keys: Vec<json::Entry>) -> Result<Layout, String> {
+    let tag = match tag {
+        Some(parts) if parts.is_empty() => return Err("the tag is empty".into()),
+        Some(parts) => into_pieces(parts, Place::Elsewhere)?,
+        None => &[],
+    };
+    if values(tag).count() > 1 {
+        return Err("the tag has more than one value".into());
+    }
+
+    let mut entries = Vec::new();
+    for key in keys {
+        let name = key.name.clone();
+        let entry = entry(key, tag).map_err(|cause| format!("in the key `{name}`: {cause}"))?;
+        entries.push(entry);
+    }
+
+    let template = |entry: &Entry| Template {
+        prefix: "",
+        before: entry.before,
+        tag,
+        after: entry.after,
+    };
+    let templates: Vec<Template<'_>> = entries.iter().map(template).collect();
+    for (entry, rivals) in entries.iter_mut().zip(keyschema_core::rivals(&templates)) {
+        entry.rivals = rivals.leak();
+    }
+
+    Ok(Layout {
+        tag,
+        entries: entries.leak(),
+    })
+}
+
+fn entry(key: json::Entry, tag: &[Piece]) -> Result<Entry, String> {
+    let place = match values(tag).next() {
+        Some(_) => Place::BesideTagValue,
+        None => Place::Elsewhere,
+    };
+    let before = into_pieces(key.before, place)?;
+    let after = into_pieces(key.after, place)?;
+
+    if tag.is_empty() && (!before.is_empty() || after.is_empty()) {
+        return Err("a key without a tag is all in `after`".into());
+    }
+    if value_count(before) + value_count(after) > MAX_VALUES {
+        return Err(format!("it has more than {MAX_VALUES} values"));
+    }
+
+    let redis_type = key
+        .redis_type
+        .map(|name| RedisType::from_name(&name).ok_or_else(|| format!("unknown type `{name}`")))
+        .transpose()?;
+    let current = Entry {
+        name: key.name.leak(),
+        template: key.template.leak(),
+        before,
+        after,
+        redis_type,
+        ttl_ms: key.ttl_ms,
+        rivals: &[],
+        was: &[],
+    };
+
+    let was = key
+        .was
+        .into_iter()
+        .map(|old| earlier_name(old, &current, tag));
+    let was: Vec<Entry> = was.collect::<Result<_, _>>()?;
+    Ok(Entry {
+        was: was.leak(),
+        ..current
+    })
+}
+
+fn earlier_name(old: json::Parts, current: &Entry, tag: &[Piece]) -> Result<Entry, String> {
+    let pieces = into_pieces(old.parts, Place::EarlierName)?;
+
+    let mut needed = [tag, current.before, current.after]
+        .into_iter()
+        .flat_map(values);
+    if !needed.all(|(name, _)| values(pieces).any(|(found, _)| found == name)) {
+        return Err(format!("the earlier name `{}` lacks a value", old.template));
+    }
+
+    Ok(Entry {
+        template: old.template.leak(),
+        before: &[],
+        after: pieces,
+        ..*current
+    })
+}
