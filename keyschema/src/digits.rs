@@ -24,7 +24,13 @@ pub(crate) fn decimal(value: u64) -> [Digits; 3] {
     let total = digit_count(value);
 
     // Five divisions side by side are done sooner than a chain of them.
-    let quotients = [16, 12, 8, 4, 0].map(|exponent| value / 10_u64.pow(exponent));
+    let quotients = [
+        value / 10_u64.pow(16),
+        value / 10_u64.pow(12),
+        value / 10_u64.pow(8),
+        value / 10_u64.pow(4),
+        value,
+    ];
     let four_digits = |index: usize| quotients[index] - 10_000 * quotients[index - 1];
 
     // Leading zeros are in the low bytes, so a shift drops them.

@@ -73,16 +73,6 @@ impl Key {
         self.entry.redis_type
     }
 
-    /// A key whose text is still to be written.
-    #[inline(always)]
-    pub(crate) fn empty(entry: &'static Entry) -> Self {
-        Self {
-            text: Buffer::EMPTY,
-            entry,
-            slot: 0,
-        }
-    }
-
     /// The bytes that Redis hashes.
     pub(crate) fn hashed(&self) -> &[u8] {
         hashed_part(self.as_bytes())

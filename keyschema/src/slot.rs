@@ -29,15 +29,13 @@ pub fn slot(key: impl AsRef<[u8]>) -> u16 {
 
 /// [`slot`] as it runs on a processor without AVX-512.
 pub fn portable_slot(key: &[u8]) -> u16 {
-    checksum(hashed_part(key)) % SLOT_COUNT
+    slot_of_hashed(hashed_part(key))
 }
 
-/// [`slot`] for a caller that knows which part of the key is hashed.
+/// [`slot`] for the hashed part of a key that has just been written.
+///
+/// The vector code is no faster here, since its wide load has to wait for all the narrow stores.
 #[inline]
 pub(crate) fn slot_of_hashed(hashed: &[u8]) -> u16 {
-    #[cfg(all(target_arch = "x86_64", not(keyschema_portable)))]
-    if let Some(cpu) = &*AVX512 {
-        return cpu.checksum(hashed) % SLOT_COUNT;
-    }
     checksum(hashed) % SLOT_COUNT
 }

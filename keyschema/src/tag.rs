@@ -9,7 +9,7 @@ use crate::buffer::Buffer;
 use crate::error::Error;
 use crate::key::Key;
 use crate::slot::{slot, slot_of_hashed};
-use crate::writer::{Parts, Writer, Written, write};
+use crate::writer::{Parts, Writer, write};
 
 /// An entity's hash tag, with its braces, written and hashed once.
 #[derive(Clone)]
@@ -28,9 +28,7 @@ impl Tag {
     /// A tag that holds no text. `parts` include the braces.
     #[inline(always)]
     pub fn new(parts: impl Parts) -> Self {
-        let mut tag = Self::NONE;
-        tag.write(parts);
-        tag
+        write(parts, Self::finish)
     }
 
     /// A tag that may hold text. `template` is the tag's own, for the error.
@@ -41,13 +39,17 @@ impl Tag {
         parts: impl Parts,
         handle: impl FnOnce(Self) -> H,
     ) -> Result<H, Error> {
-        let mut tag = Self::NONE;
-        let written = tag.write(parts);
-
-        match layout.check_tag(&written.values, || tag.between_braces()) {
-            Ok(()) => Ok(handle(tag)),
-            Err(refused) => Err(Error::refused(template, layout.tag, refused)),
-        }
+        write(
+            parts,
+            #[inline(always)]
+            |writer| {
+                let text = || between_braces(writer.text.as_str());
+                match layout.check_tag(writer.values, text) {
+                    Ok(()) => Ok(handle(Self::finish(writer))),
+                    Err(refused) => Err(Error::refused(template, layout.tag, refused)),
+                }
+            },
+        )
     }
 
     /// A key with nothing but literal text around the tag: the common case, and quick to compile.
@@ -65,9 +67,12 @@ impl Tag {
     /// A key that holds no text outside its tag.
     #[inline(always)]
     pub fn key(&self, layout: &'static Layout, entry: usize, parts: impl Parts) -> Key {
-        let mut key = Key::empty(&layout.entries[entry]);
-        self.write_key(&mut key, parts);
-        key
+        let entry = &layout.entries[entry];
+        write(
+            parts,
+            #[inline(always)]
+            |writer| self.finish_key(entry, writer),
+        )
     }
 
     /// A key that may hold text outside its tag.
@@ -79,14 +84,17 @@ impl Tag {
         parts: impl Parts,
     ) -> Result<Key, Error> {
         let entry = &layout.entries[entry];
-        let mut key = Key::empty(entry);
-        let written = self.write_key(&mut key, parts);
-
-        let sections = || self.sections(layout, &key, &written);
-        match layout.check_key(entry, &written.values, sections) {
-            Ok(()) => Ok(key),
-            Err(refused) => Err(Error::refused(entry.template, entry.pieces(), refused)),
-        }
+        write(
+            parts,
+            #[inline(always)]
+            |writer| {
+                let sections = || self.sections(layout, &writer);
+                match layout.check_key(entry, writer.values, sections) {
+                    Ok(()) => Ok(self.finish_key(entry, writer)),
+                    Err(refused) => Err(Error::refused(entry.template, entry.pieces(), refused)),
+                }
+            },
+        )
     }
 
     /// The slot of all keys with this tag.
@@ -98,7 +106,9 @@ impl Tag {
     /// The ID, without the tag's braces and literal text.
     #[inline]
     pub fn value(&self, layout: &Layout) -> &str {
-        layout.tag_value(self.between_braces()).unwrap_or_default()
+        layout
+            .tag_value(between_braces(self.as_str()))
+            .unwrap_or_default()
     }
 
     /// `Debug` for a handle.
@@ -114,44 +124,41 @@ impl Tag {
     }
 
     #[inline(always)]
-    fn between_braces(&self) -> &str {
-        let text = self.text.as_str();
-        text.get(1..text.len().saturating_sub(1))
-            .unwrap_or_default()
+    fn finish(writer: Writer<'_>) -> Self {
+        let bytes = writer.text.as_str().as_bytes();
+        Self {
+            slot: slot_of_hashed(&bytes[1..bytes.len() - 1]),
+            text: writer.text.finish(),
+        }
     }
 
     #[inline(always)]
-    fn write(&mut self, parts: impl Parts) -> Written {
-        let written = write(&mut self.text, parts);
-
-        let bytes = self.text.as_str().as_bytes();
-        self.slot = slot_of_hashed(&bytes[1..bytes.len() - 1]);
-        written
-    }
-
-    #[inline(always)]
-    fn write_key(&self, key: &mut Key, parts: impl Parts) -> Written {
-        let written = write(&mut key.text, parts);
-
-        key.slot = match written.tag {
+    fn finish_key(&self, entry: &'static Entry, writer: Writer<'_>) -> Key {
+        let slot = match writer.tag {
             Some(_) => self.slot,
-            None => slot_of_hashed(key.as_bytes()),
+            None => slot_of_hashed(writer.text.as_str().as_bytes()),
         };
-        written
+        Key {
+            text: writer.text.finish(),
+            entry,
+            slot,
+        }
     }
 
     #[inline(always)]
-    fn sections<'k>(&'k self, layout: &Layout, key: &'k str, written: &Written) -> Sections<'k> {
-        match &written.tag {
+    fn sections<'k>(&'k self, layout: &Layout, writer: &'k Writer<'_>) -> Sections<'k> {
+        let key = writer.text.as_str();
+
+        match &writer.tag {
             Some(tag) => Sections {
-                before: &key[written.prefix_len..tag.start],
+                before: &key[writer.prefix_len..tag.start],
                 tag_value: self.value(layout),
                 after: &key[tag.end..],
             },
             None => Sections {
                 before: "",
                 tag_value: "",
-                after: &key[written.prefix_len..],
+                after: &key[writer.prefix_len..],
             },
         }
     }
@@ -180,8 +187,15 @@ impl Hash for Tag {
 
 /// An earlier name. It is what older code would have built, so nothing in it is refused.
 pub fn earlier_name(entry: &'static Entry, parts: impl Parts) -> Key {
-    let mut key = Key::empty(entry);
-    write(&mut key.text, parts);
-    key.slot = slot(&key);
-    key
+    let text = write(parts, |writer| writer.text.finish());
+    Key {
+        slot: slot(text.as_str()),
+        text,
+        entry,
+    }
+}
+
+#[inline(always)]
+fn between_braces(tag: &str) -> &str {
+    tag.get(1..tag.len().saturating_sub(1)).unwrap_or_default()
 }

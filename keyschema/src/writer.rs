@@ -1,12 +1,12 @@
 //! Puts literals and values one after another.
 
-use std::fmt::{Display, Write as _};
+use std::fmt::Display;
 use std::ops::Range;
 
 use keyschema_core::bytes::has_brace;
 use keyschema_core::{Refusal, WrittenValues};
 
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, BufferWriter, EMPTY_ROOM};
 use crate::digits::{self, Digits};
 
 /// A template with its values, as generated code writes it: `("user:", (&tag, Value(&page)))`.
@@ -34,28 +34,29 @@ impl<A: Parts, B: Parts> Parts for (A, B) {
 ///
 /// Everything is inlined, so that a key which is never checked does not pay for the bookkeeping.
 pub struct Writer<'a> {
-    text: &'a mut Buffer,
-    written: &'a mut Written,
-}
-
-/// What the check of a key needs to know besides its text.
-#[derive(Default)]
-pub(crate) struct Written {
+    pub(crate) text: BufferWriter<'a>,
     pub(crate) prefix_len: usize,
     /// Where the tag is, with its braces.
     pub(crate) tag: Option<Range<usize>>,
-    pub(crate) values: WrittenValues,
+    /// Those outside the tag.
+    pub(crate) values: &'a mut WrittenValues,
 }
 
-/// Appends `parts` to `text`.
+/// Writes `parts`, and hands the writer to `finish`.
 #[inline(always)]
-pub(crate) fn write(text: &mut Buffer, parts: impl Parts) -> Written {
-    let mut written = Written::default();
-    parts.write(&mut Writer {
-        text,
-        written: &mut written,
-    });
-    written
+pub(crate) fn write<T>(parts: impl Parts, finish: impl FnOnce(Writer<'_>) -> T) -> T {
+    // The arrays live outside the writer, so that its fields can stay in registers.
+    let mut room = EMPTY_ROOM;
+    let mut values = WrittenValues::default();
+    let mut writer = Writer {
+        text: BufferWriter::new(&mut room),
+        prefix_len: 0,
+        tag: None,
+        values: &mut values,
+    };
+
+    parts.write(&mut writer);
+    finish(writer)
 }
 
 impl Writer<'_> {
@@ -69,33 +70,33 @@ impl Writer<'_> {
     #[inline(always)]
     pub fn word(&mut self, word: &str) {
         self.text.push_str(word);
-        self.written.values.push(word.len());
+        self.values.push(word.len());
     }
 
     #[inline(always)]
     pub(crate) fn prefix(&mut self, prefix: &str) {
         self.text.push_str(prefix);
-        self.written.prefix_len = prefix.len();
+        self.prefix_len = prefix.len();
     }
 
     #[inline(always)]
     pub(crate) fn tag(&mut self, tag: &Buffer) {
-        let start = self.text.len();
+        let start = self.text.as_str().len();
         self.text.push_buffer(tag);
-        self.written.tag = Some(start..start + tag.len());
+        self.tag = Some(start..start + tag.as_str().len());
     }
 
     #[inline(always)]
     pub(crate) fn text(&mut self, text: &str) {
         self.text.push_str(text);
-        self.written.values.push_text(text.len(), has_brace(text));
+        self.values.push_text(text.len(), has_brace(text));
     }
 
     /// Writes a value through its `Display`, which `reads_back` must be able to undo.
     #[inline(always)]
     pub(crate) fn displayed(&mut self, value: &dyn Display, reads_back: impl Fn(&str) -> bool) {
-        let mut text = Buffer::EMPTY;
-        if write!(text, "{value}").is_err() || !reads_back(text.as_str()) {
+        let (text, outcome) = Buffer::try_displayed(value);
+        if outcome.is_err() || !reads_back(text.as_str()) {
             self.refuse_next(Refusal::Unparsable);
         }
         self.text(text.as_str());
@@ -119,11 +120,11 @@ impl Writer<'_> {
             self.text.push_ascii(word, count);
             len += count;
         }
-        self.written.values.push(len);
+        self.values.push(len);
     }
 
     #[inline(always)]
     pub(crate) fn refuse_next(&mut self, refusal: Refusal) {
-        self.written.values.refuse_next(refusal);
+        self.values.refuse_next(refusal);
     }
 }

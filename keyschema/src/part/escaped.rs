@@ -32,9 +32,7 @@ pub struct Escaped(Buffer);
 impl Escaped {
     /// Wraps text that is not yet encoded.
     pub fn new(text: impl AsRef<str>) -> Self {
-        let mut buffer = Buffer::EMPTY;
-        buffer.push_str(text.as_ref());
-        Self(buffer)
+        Self(Buffer::displayed(text.as_ref()))
     }
 
     /// The text as it was given to [`new`](Self::new).

@@ -54,13 +54,6 @@ impl Avx512 {
         // SAFETY: `self` proves that the features are there.
         unsafe { key_checksum(self, key) }
     }
-
-    /// The checksum of all of `bytes`.
-    #[inline]
-    pub(crate) fn checksum(&self, bytes: &[u8]) -> u16 {
-        // SAFETY: `self` proves that the features are there.
-        unsafe { checksum(self, bytes) }
-    }
 }
 
 #[target_feature(enable = "avx512bw,avx512vbmi,vpclmulqdq,bmi1,bmi2")]
@@ -81,14 +74,6 @@ fn key_checksum(cpu: &Avx512, key: &[u8]) -> u16 {
     let is_tagged = (start < end) & (end < BLOCK);
     let (start, end) = core::hint::select_unpredictable(is_tagged, (start, end), (0, key.len()));
     remainder(cpu, polynomial(block, start, end))
-}
-
-#[target_feature(enable = "avx512bw,avx512vbmi,vpclmulqdq,bmi2")]
-fn checksum(cpu: &Avx512, bytes: &[u8]) -> u16 {
-    if bytes.len() > BLOCK {
-        return long_checksum(cpu, bytes);
-    }
-    remainder(cpu, polynomial(load(bytes), 0, bytes.len()))
 }
 
 #[cold]

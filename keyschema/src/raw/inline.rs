@@ -2,10 +2,23 @@
 
 pub(crate) const CAPACITY: usize = 80;
 
+/// Where an [`InlineWriter`] works.
+pub(crate) type Room = [u8; CAPACITY];
+
 #[derive(Clone, Copy)]
 pub(crate) struct InlineStr {
     /// Invariant: `bytes[..len]` is UTF-8. What lies after it means nothing.
-    bytes: [u8; CAPACITY],
+    bytes: Room,
+    len: usize,
+}
+
+/// Builds an [`InlineStr`].
+///
+/// It only borrows its bytes. If they were a field, the compiler would have to assume that a write
+/// to them may change `len`, and would load that from memory again after each.
+pub(crate) struct InlineWriter<'a> {
+    /// The same invariant holds here.
+    bytes: &'a mut Room,
     len: usize,
 }
 
@@ -17,13 +30,31 @@ impl InlineStr {
 
     #[inline(always)]
     pub(crate) fn as_str(&self) -> &str {
-        // `len` is never over the capacity. Saying so saves a bounds check.
-        let bytes = &self.bytes[..self.len.min(CAPACITY)];
+        // SAFETY: by the invariant. The fields are those of `EMPTY` or of an `InlineWriter`.
+        unsafe { str::from_utf8_unchecked(used(&self.bytes, self.len)) }
+    }
+}
 
-        // SAFETY: only `append` changes the fields, and each of its callers has it keep UTF-8: a
-        // whole `str`, the whole of another `InlineStr`, or bytes without their top bit. It keeps all
-        // of that or nothing, and UTF-8 followed by UTF-8 is UTF-8.
-        unsafe { str::from_utf8_unchecked(bytes) }
+impl<'a> InlineWriter<'a> {
+    #[inline(always)]
+    pub(crate) fn new(bytes: &'a mut Room) -> Self {
+        Self { bytes, len: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_str(&self) -> &str {
+        // SAFETY: `len` starts at zero, and only `append` changes the fields. Each of its callers has
+        // it keep UTF-8: a whole `str`, a whole `InlineStr`, or bytes without their top bit. It keeps
+        // all of that or nothing, and UTF-8 followed by UTF-8 is UTF-8.
+        unsafe { str::from_utf8_unchecked(used(self.bytes, self.len)) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn finish(self) -> InlineStr {
+        InlineStr {
+            bytes: *self.bytes,
+            len: self.len,
+        }
     }
 
     /// Returns `false`, having changed nothing, if there is no room.
@@ -41,7 +72,7 @@ impl InlineStr {
 
     /// As `push_str`. A copy of fixed width needs no branch on the length, but needs more room.
     #[inline(always)]
-    pub(crate) fn push_inline(&mut self, other: &Self) -> bool {
+    pub(crate) fn push_inline(&mut self, other: &InlineStr) -> bool {
         const WIDTH: usize = 48;
         other.len <= WIDTH && self.append(&other.bytes[..WIDTH], other.len)
     }
@@ -49,13 +80,18 @@ impl InlineStr {
     /// Copies all of `bytes`, and keeps the first `keep` of them.
     #[inline(always)]
     fn append(&mut self, bytes: &[u8], keep: usize) -> bool {
-        let start = self.len;
-        let Some(room) = self.bytes.get_mut(start..start + bytes.len()) else {
+        let Some(room) = self.bytes.get_mut(self.len..self.len + bytes.len()) else {
             return false;
         };
 
         room.copy_from_slice(bytes);
-        self.len = start + keep;
+        self.len += keep;
         true
     }
+}
+
+/// `len` is never over the capacity. Saying so saves a bounds check.
+#[inline(always)]
+fn used(bytes: &Room, len: usize) -> &[u8] {
+    &bytes[..len.min(CAPACITY)]
 }

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::buffer::Buffer;
 use crate::writer::{Parts, write};
 
 /// A plain value for a script's ARGV: a number, text or bytes.
@@ -115,8 +114,7 @@ impl Arguments {
 
     /// Adds a value, or the start of a key, as it is written in keys.
     pub fn spell(&mut self, parts: impl Parts) {
-        let mut text = Buffer::EMPTY;
-        write(&mut text, parts);
-        self.0.push(text.as_str().into());
+        self.0
+            .push(write(parts, |writer| writer.text.as_str().into()));
     }
 }
