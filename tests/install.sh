@@ -15,12 +15,7 @@ provide() {
     first_of "$@" && return
 
     echo "Installing $package" >&2
-    for conda in micromamba mamba conda; do
-        if command -v "$conda" >/dev/null; then
-            "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$package" >&2 || continue
-            first_of "$@" && return
-        fi
-    done
+    conda_install "$prefix" "$package" && first_of "$@" && return
 
     sudo=$([ "$(id -u)" = 0 ] || echo sudo)
     if command -v apt-get >/dev/null; then
@@ -31,4 +26,26 @@ provide() {
         brew install "${package%-server}" >&2
     fi
     first_of "$@" || { echo "Install $1 and put it on PATH." >&2; return 1; }
+}
+
+# provide_rust VERSION
+#
+# Prints the folder of that Rust's programs, which it installs from conda-forge or else with rustup.
+provide_rust() {
+    prefix=$PWD/target/tools/rust-$1
+    if [ -x "$prefix/bin/cargo" ] || conda_install "$prefix" "rust=$1"; then
+        echo "$prefix/bin"
+    else
+        rustup toolchain install --profile minimal "$1" >&2 && dirname "$(rustup which --toolchain "$1" cargo)"
+    fi
+}
+
+# conda_install PREFIX PACKAGE
+conda_install() {
+    for conda in micromamba mamba conda; do
+        if command -v "$conda" >/dev/null; then
+            "$conda" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$2" >&2 && return
+        fi
+    done
+    return 1
 }

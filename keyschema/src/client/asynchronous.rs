@@ -11,13 +11,13 @@ use redis::{Cmd, Pipeline, RedisResult};
 pub(crate) mod aio {
     /// Turn on one of redis-rs's async features, such as `tokio-comp`, to get async connections.
     pub trait ConnectionLike {
-        fn never(&self) -> std::convert::Infallible;
+        fn never(&self) -> !;
     }
 }
 
 pub(crate) trait WithoutAsync {
     async fn query_async<T>(&self, connection: &mut impl aio::ConnectionLike) -> RedisResult<T> {
-        match connection.never() {}
+        connection.never()
     }
 }
 
