@@ -18,10 +18,11 @@ mod traffic;
 use std::io::{self, Write as _};
 use std::process::ExitCode;
 
+use anyhow::Result;
 use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
 
-use crate::output::{Output, Status};
+use crate::output::{Output, Status, printable};
 
 /// Explains, checks and migrates Redis Cluster keys, by the contract that keyschema's catalog writes.
 #[derive(Parser)]
@@ -54,36 +55,46 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Arguments { command, json } =
-        Arguments::try_parse().unwrap_or_else(|error| without_urls(error).exit());
-    let output = Output { json };
-    let status = match command {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => without_urls(error).exit(),
+    };
+
+    let status = match run(arguments) {
+        Ok(status) => status,
+        Err(error) => {
+            let message = printable(&format!("{error:#}"));
+            // `eprintln!` would panic if standard error is closed, and so change the exit status.
+            let _ = writeln!(io::stderr(), "keyschema: {message}");
+            Status::Incomplete
+        }
+    };
+    ExitCode::from(status as u8)
+}
+
+fn run(Arguments { command, json }: Arguments) -> Result<Status> {
+    let output = if json { Output::Json } else { Output::Text };
+
+    match command {
         Command::Slot(arguments) => slot::run(arguments, &output),
         Command::Diff(arguments) => diff::run(&arguments, &output),
         Command::Audit(arguments) => audit::run(&arguments, &output),
         Command::Traffic(arguments) => traffic::run(&arguments, &output),
         Command::Migrate(arguments) => migrate::run(&arguments, &output),
-    };
-    ExitCode::from(status.unwrap_or_else(|error| {
-        let _ = writeln!(
-            io::stderr(),
-            "keyschema: {}",
-            output::printable(&format!("{error:#}"))
-        );
-        Status::Incomplete
-    }) as u8)
+    }
 }
 
 /// clap quotes an argument that it did not expect, and a misplaced URL may hold a password.
 fn without_urls(mut error: clap::Error) -> clap::Error {
-    for kind in [
+    const QUOTED: [ContextKind; 3] = [
         ContextKind::InvalidArg,
         ContextKind::InvalidValue,
         ContextKind::InvalidSubcommand,
-    ] {
-        if error
-            .get(kind)
-            .is_some_and(|value| value.to_string().contains('@'))
+    ];
+
+    for kind in QUOTED {
+        if let Some(value) = error.get(kind)
+            && value.to_string().contains('@')
         {
             error.insert(kind, ContextValue::String("<a URL>".to_owned()));
         }

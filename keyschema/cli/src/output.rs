@@ -1,6 +1,5 @@
-//! Reports, as text for a terminal or as JSON.
+//! What the tool gives back: an exit status, and text that is safe for a terminal.
 
-use std::fmt::Write as _;
 use std::io::{self, Write as _};
 
 use anstyle::{AnsiColor, Style};
@@ -22,28 +21,40 @@ pub enum Status {
 }
 
 impl Status {
-    pub fn of(has_findings: bool, is_partial: bool) -> Self {
-        match (is_partial, has_findings) {
-            (true, _) => Self::Incomplete,
-            (false, true) => Self::Findings,
-            (false, false) => Self::Ok,
+    pub fn of(has_findings: bool) -> Self {
+        if has_findings {
+            Self::Findings
+        } else {
+            Self::Ok
+        }
+    }
+
+    /// Any problem makes the job incomplete, whatever it found.
+    pub fn with_problems(self, problems: &[String]) -> Self {
+        if problems.is_empty() {
+            self
+        } else {
+            Self::Incomplete
         }
     }
 }
 
-pub struct Output {
-    pub json: bool,
+/// How a report goes to standard output.
+pub enum Output {
+    Text,
+    Json,
 }
 
 impl Output {
     /// Colour in `text` is dropped unless it goes to a terminal.
     pub fn print(&self, report: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        let text = if self.json {
-            serde_json::to_string_pretty(report)? + "\n"
-        } else {
-            text()
+        let text = match self {
+            Self::Text => text(),
+            Self::Json => serde_json::to_string_pretty(report)? + "\n",
         };
+
         match anstream::stdout().lock().write_all(text.as_bytes()) {
+            // A reader such as `head` has seen all that it wants.
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             outcome => Ok(outcome?),
         }
@@ -56,10 +67,7 @@ pub fn shown(key: &[u8]) -> String {
     let mut text = String::new();
     for chunk in key.utf8_chunks() {
         text += &printable(&chunk.valid().replace('\\', "\\\\"));
-        chunk
-            .invalid()
-            .iter()
-            .for_each(|byte| _ = write!(text, "\\x{byte:02x}"));
+        push_escaped(&mut text, chunk.invalid());
     }
     text
 }
@@ -68,15 +76,22 @@ pub fn shown(key: &[u8]) -> String {
 pub fn printable(text: &str) -> String {
     let mut safe = String::new();
     for character in text.chars() {
-        // Past ASCII, `escape_debug` knows what is invisible, such as marks that reorder text.
-        if character.is_control() || (!character.is_ascii() && character.escape_debug().len() > 1) {
-            character
-                .encode_utf8(&mut [0; 4])
-                .bytes()
-                .for_each(|byte| _ = write!(safe, "\\x{byte:02x}"));
+        if is_invisible(character) {
+            push_escaped(&mut safe, character.encode_utf8(&mut [0; 4]).as_bytes());
         } else {
             safe.push(character);
         }
     }
     safe
+}
+
+fn is_invisible(character: char) -> bool {
+    // Past ASCII, `escape_debug` knows what is invisible, such as marks that reorder text.
+    character.is_control() || (!character.is_ascii() && character.escape_debug().len() > 1)
+}
+
+fn push_escaped(text: &mut String, bytes: &[u8]) {
+    for byte in bytes {
+        *text += &format!("\\x{byte:02x}");
+    }
 }

@@ -174,7 +174,8 @@ impl Report {
             amount: amount(primary.weight),
         });
         Self {
-            status: Status::of(!findings.is_empty(), !census.problems.is_empty()),
+            status: Status::of(!findings.is_empty())
+                .with_problems(&Vec::from_iter(census.problems.clone())),
             partial: !census.problems.is_empty(),
             problems: census.problems.iter().cloned().collect(),
             total: amount(census.total),

@@ -169,7 +169,7 @@ impl Tally {
             .chain(self.problems.iter().cloned())
             .collect();
         Report {
-            status: Status::of(total(Fate::is_left) > 0, !problems.is_empty()),
+            status: Status::of(total(Fate::is_left) > 0).with_problems(&problems),
             partial: !problems.is_empty(),
             problems,
             applied,

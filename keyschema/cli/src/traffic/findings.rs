@@ -160,7 +160,7 @@ impl Report {
             .reduce(|a, b| a + b);
         let crossslot = primaries.iter().map(|primary| primary.crossslot).sum();
         let mut report = Self {
-            status: Status::of(crossslot > 0, !seen.problems.is_empty()),
+            status: Status::of(crossslot > 0).with_problems(&seen.problems),
             partial: !seen.problems.is_empty(),
             problems: seen.problems.clone(),
             seconds: seen.seconds,
