@@ -10,6 +10,7 @@ mod migrate;
 mod near_miss;
 mod output;
 mod progress;
+mod quoted;
 mod report;
 mod server;
 mod slot;

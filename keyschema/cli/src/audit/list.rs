@@ -30,7 +30,7 @@ pub fn all(path: &Path, rules: &Rules<'_>, census: &mut Census) -> Result<()> {
         // Moved in, so that an early return ends the other thread too.
         let (sender, mut batch) = (sender, Batch::default());
         input::for_each_line(path, &Progress::new("bytes", None).bar, |line| {
-            let key = input::listed_key(line);
+            let key = crate::quoted::listed_key(line);
             batch.bytes.extend_from_slice(&key);
             batch.keys.push((key.len(), rules.classify(&key)));
             if batch.bytes.len() + batch.keys.len() >= BATCH_BYTES {

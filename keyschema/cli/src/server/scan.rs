@@ -1,35 +1,38 @@
 //! SCAN.
 
-use redis::Connection;
+use indicatif::ProgressBar;
+use redis::{Connection, RedisResult};
 
 /// Walks over all the keys of one node.
 pub struct Scan {
+    /// `None` once the walk is over.
     cursor: Option<u64>,
     count: usize,
 }
 
 impl Scan {
-    /// Adds the node's keys to the length of `bar`. A user who may not ask for that loses nothing else.
-    pub fn start(connection: &mut Connection, bar: &indicatif::ProgressBar, count: usize) -> Self {
-        bar.inc_length(redis::cmd("DBSIZE").query(connection).unwrap_or(0));
+    /// Adds the node's number of keys to the length of `bar`. Each step asks for `count` keys.
+    pub fn start(connection: &mut Connection, bar: &ProgressBar, count: usize) -> Self {
+        // Only the bar needs DBSIZE, so a user who may not run it can still scan.
+        let key_count = redis::cmd("DBSIZE").query(connection).unwrap_or(0);
+        bar.inc_length(key_count);
+
         Self {
             cursor: Some(0),
             count,
         }
     }
 
-    /// A key may come twice.
-    pub fn next(
-        &mut self,
-        connection: &mut Connection,
-    ) -> redis::RedisResult<Option<Vec<Vec<u8>>>> {
+    /// The next batch of keys. A key may come twice.
+    pub fn next(&mut self, connection: &mut Connection) -> RedisResult<Option<Vec<Vec<u8>>>> {
         let Some(cursor) = self.cursor else {
             return Ok(None);
         };
+
         let (next, keys): (u64, _) = redis::cmd("SCAN")
             .arg((cursor, "COUNT", self.count))
             .query(connection)?;
-        self.cursor = (next != 0).then_some(next);
+        self.cursor = if next == 0 { None } else { Some(next) };
         Ok(Some(keys))
     }
 }

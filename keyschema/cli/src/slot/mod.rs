@@ -12,7 +12,7 @@ use keyschema::Prefix;
 
 use self::report::Report;
 use crate::output::{Output, Status};
-use crate::{contract, input};
+use crate::{contract, input, quoted};
 
 /// Show each key's slot and hashed part, and why keys do not share one
 ///
@@ -67,7 +67,7 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
 fn keys_from_stdin() -> Result<Vec<Vec<u8>>> {
     let mut keys = Vec::new();
     input::for_each_line(Path::new("-"), &ProgressBar::hidden(), |line| {
-        keys.push(input::listed_key(line).into_owned());
+        keys.push(quoted::listed_key(line).into_owned());
         Ok(())
     })?;
     Ok(keys)

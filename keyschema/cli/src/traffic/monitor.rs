@@ -8,7 +8,7 @@ use keyschema_core::{Arguments, Command};
 use redis::{RedisResult, Value};
 
 use super::requests::Requests;
-use crate::input::unquote;
+use crate::quoted::unquote;
 use crate::server::{Node, Servers};
 
 /// Marks the tool's own PING.
