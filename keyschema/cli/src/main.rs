@@ -15,6 +15,7 @@ mod report;
 mod server;
 mod slot;
 mod traffic;
+mod unknown;
 
 use std::io::{self, Write as _};
 use std::process::ExitCode;

@@ -4,51 +4,45 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use keyschema::contract::Entry;
 use keyschema::migration::SideKey;
-use keyschema::{Contract, SLOT_COUNT};
+use keyschema::{Contract, SLOT_COUNT, hash_tag};
 
-use crate::heaviest::{Heaviest, Weight};
-use crate::mask::{Mask, Sample, Strays, Tag};
-use crate::near_miss::NearMisses;
+use super::fault::Fault;
+use super::rules::{Class, Rules};
+use crate::heaviest::{Heaviest, Weighed, Weight};
+use crate::mask::{Mask, MaskedTag, Sample};
+use crate::unknown::UnknownKeys;
 
-pub struct Rules<'a> {
-    pub contract: &'a Contract,
-    pub near_misses: NearMisses,
-    pub mask: Mask,
-    pub ignore: &'a [glob::Pattern],
-}
-
-#[derive(Clone, Copy)]
-pub enum Class {
-    Ignored,
-    Known(Entry),
-    Side(SideKey),
-    Stray,
-}
-
-/// What a server has said of a key.
 #[derive(Default)]
-pub struct Facts {
-    pub bytes: Option<u64>,
-    pub redis_type: Option<String>,
-    pub pttl: Option<i64>,
-}
-
-/// What is wrong with a key that is, or nearly is, of an entry.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fault {
-    WrongType(usize, String),
-    MissingTtl(usize),
-    LongTtl(usize),
-    /// An index into the contract's near misses.
-    Near(usize),
-    UnfinishedMove,
+pub struct Census {
+    pub total: Weight,
+    /// Whether a server has told the size of any key.
+    pub has_memory: bool,
+    pub ignored: u64,
+    /// Keys that were gone, or had moved, by the time we asked about them.
+    pub vanished: u64,
+    pub receipts: u64,
+    /// By the position of the entry.
+    pub entries: Vec<EntryCount>,
+    /// Each with the first key that had it.
+    pub faults: BTreeMap<Fault, Weighed<Sample>>,
+    pub unknown: UnknownKeys,
+    pub tags: Heaviest<MaskedTag>,
+    pub slots: Vec<Weight>,
+    pub primaries: Vec<PrimaryCount>,
+    pub problems: BTreeSet<String>,
 }
 
 #[derive(Clone, Default)]
-pub struct TemplateCount {
+pub struct EntryCount {
     pub weight: Weight,
-    /// Its bytes, its slot and its name.
-    pub largest: Option<(u64, u16, Sample)>,
+    pub largest: Option<LargestKey>,
+}
+
+#[derive(Clone)]
+pub struct LargestKey {
+    pub bytes: u64,
+    pub slot: u16,
+    pub name: Sample,
 }
 
 pub struct PrimaryCount {
@@ -57,99 +51,128 @@ pub struct PrimaryCount {
     pub weight: Weight,
 }
 
+/// What a server has said of a key. It is `None` where the server was not asked.
 #[derive(Default)]
-pub struct Census {
-    pub total: Weight,
-    pub has_memory: bool,
-    pub ignored: u64,
-    /// They were gone, or had moved, by the time we asked.
-    pub vanished: u64,
-    pub receipts: u64,
-    pub templates: Vec<TemplateCount>,
-    pub faults: BTreeMap<Fault, (Weight, Sample)>,
-    pub strays: Strays,
-    pub tags: Heaviest<Tag>,
-    pub slots: Vec<Weight>,
-    pub primaries: Vec<PrimaryCount>,
-    pub problems: BTreeSet<String>,
+pub struct Facts {
+    pub bytes: Option<u64>,
+    pub redis_type: Option<String>,
+    pub expiry: Option<Expiry>,
 }
 
-impl Rules<'_> {
-    pub fn classify(&self, key: &[u8]) -> Class {
-        if self
-            .ignore
-            .iter()
-            .any(|pattern| pattern.matches(&String::from_utf8_lossy(key)))
-        {
-            Class::Ignored
-        } else if let Some((side, _)) = SideKey::read(key) {
-            Class::Side(side)
-        } else {
-            self.contract.owner(key).map_or(Class::Stray, Class::Known)
-        }
-    }
+#[derive(Clone, Copy)]
+pub enum Expiry {
+    Never,
+    InMilliseconds(u64),
+}
+
+/// A key that is being counted.
+#[derive(Clone, Copy)]
+struct StoredKey<'a> {
+    name: &'a [u8],
+    slot: u16,
+    bytes: u64,
 }
 
 impl Census {
     pub fn new(contract: &Contract) -> Self {
         Self {
-            templates: vec![TemplateCount::default(); contract.entries().len()],
+            entries: vec![EntryCount::default(); contract.entries().len()],
             slots: vec![Weight::default(); SLOT_COUNT.into()],
             ..Self::default()
         }
     }
 
-    pub fn record(&mut self, key: &[u8], class: Class, facts: &Facts, rules: &Rules<'_>) {
-        let (mask, slot, bytes) = (&rules.mask, keyschema::slot(key), facts.bytes.unwrap_or(0));
-        let mut fault = |fault| {
-            self.faults
-                .entry(fault)
-                .or_insert_with(|| (Weight::default(), mask.sample(key)))
-                .0
-                .add(bytes)
+    pub fn record(&mut self, name: &[u8], class: Class, facts: &Facts, rules: &Rules<'_>) {
+        let mask = &rules.mask;
+        let key = StoredKey {
+            name,
+            slot: keyschema::slot(name),
+            bytes: facts.bytes.unwrap_or(0),
         };
-        let mut owner = None;
+
         match class {
-            Class::Ignored => return self.ignored += 1,
-            Class::Side(SideKey::Stash) => fault(Fault::UnfinishedMove),
-            Class::Side(SideKey::Journal) => {}
-            Class::Side(SideKey::Receipt | SideKey::Refusal) => self.receipts += 1,
-            Class::Stray => match rules.near_misses.likeliest(key) {
-                Some(near) => fault(Fault::Near(near.position)),
-                None => self.strays.add(key, bytes, mask),
-            },
-            Class::Known(entry) => {
-                owner = Some(entry);
-                let id = entry.position();
-                if let (Some(declared), Some(found)) = (entry.redis_type(), &facts.redis_type)
-                    && declared.type_reply() != Some(found)
-                {
-                    fault(Fault::WrongType(id, found.clone()));
-                }
-                match (entry.declared().ttl_ms, facts.pttl) {
-                    (Some(_), Some(-1)) => fault(Fault::MissingTtl(id)),
-                    (Some(longest), Some(left)) if left > 0 && left as u64 > longest => {
-                        fault(Fault::LongTtl(id))
-                    }
-                    _ => {}
-                }
-                let template = &mut self.templates[id];
-                template.weight.add(bytes);
-                if bytes
-                    > template
-                        .largest
-                        .as_ref()
-                        .map_or(0, |(largest, ..)| *largest)
-                {
-                    template.largest = Some((bytes, slot, mask.sample(key)));
-                }
+            Class::Ignored => {
+                self.ignored += 1;
+                return;
             }
+            Class::Known(entry) => {
+                self.check_type(key, entry, facts, mask);
+                self.check_expiry(key, entry, facts, mask);
+                self.entries[entry.position()].add(key, mask);
+                self.add_tag(key, Some(entry), mask);
+            }
+            Class::Unknown => {
+                match rules.near_misses.likeliest(name) {
+                    Some(near) => self.add_fault(key, Fault::NearMiss(near.position), mask),
+                    None => self.unknown.add(name, key.bytes, mask),
+                }
+                self.add_tag(key, None, mask);
+            }
+            // The tag of a side key only puts it in a slot, so it is not counted.
+            Class::Side(SideKey::Stash) => self.add_fault(key, Fault::UnfinishedMove, mask),
+            Class::Side(SideKey::Receipt | SideKey::Refusal) => self.receipts += 1,
+            Class::Side(SideKey::Journal) => {}
         }
+
         self.has_memory |= facts.bytes.is_some();
-        self.total.add(bytes);
-        self.slots[usize::from(slot)].add(bytes);
-        if let (Some(tag), false) = (keyschema::hash_tag(key), matches!(class, Class::Side(_))) {
-            self.tags.add(tag, bytes, || mask.tag(tag, slot, owner));
+        self.total.add(key.bytes);
+        self.slots[usize::from(key.slot)].add(key.bytes);
+    }
+
+    fn check_type(&mut self, key: StoredKey<'_>, entry: Entry, facts: &Facts, mask: &Mask) {
+        if let Some(found) = &facts.redis_type
+            && let Some(declared) = entry.redis_type()
+            && declared.type_reply() != Some(found)
+        {
+            let fault = Fault::WrongType {
+                entry: entry.position(),
+                found: found.clone(),
+            };
+            self.add_fault(key, fault, mask);
+        }
+    }
+
+    fn check_expiry(&mut self, key: StoredKey<'_>, entry: Entry, facts: &Facts, mask: &Mask) {
+        let Some(expiry) = facts.expiry else { return };
+        let Some(longest) = entry.declared().ttl_ms else {
+            return;
+        };
+
+        let entry = entry.position();
+        match expiry {
+            Expiry::Never => self.add_fault(key, Fault::MissingTtl { entry }, mask),
+            Expiry::InMilliseconds(left) if left > longest => {
+                self.add_fault(key, Fault::TtlTooLong { entry }, mask);
+            }
+            Expiry::InMilliseconds(_) => {}
+        }
+    }
+
+    fn add_fault(&mut self, key: StoredKey<'_>, fault: Fault, mask: &Mask) {
+        let first = || Weighed::new(mask.sample(key.name));
+        let counted = self.faults.entry(fault).or_insert_with(first);
+        counted.weight.add(key.bytes);
+    }
+
+    fn add_tag(&mut self, key: StoredKey<'_>, owner: Option<Entry>, mask: &Mask) {
+        if let Some(tag) = hash_tag(key.name) {
+            self.tags
+                .add(tag, key.bytes, || mask.tag(tag, key.slot, owner));
+        }
+    }
+}
+
+impl EntryCount {
+    fn add(&mut self, key: StoredKey<'_>, mask: &Mask) {
+        self.weight.add(key.bytes);
+
+        let most_bytes = self.largest.as_ref().map_or(0, |largest| largest.bytes);
+        if key.bytes > most_bytes {
+            self.largest = Some(LargestKey {
+                bytes: key.bytes,
+                slot: key.slot,
+                name: mask.sample(key.name),
+            });
         }
     }
 }

@@ -1,8 +1,11 @@
 //! `keyschema audit`
 
 mod census;
-mod findings;
+mod fault;
 mod list;
+mod page;
+mod report;
+mod rules;
 mod scan;
 
 use std::num::NonZeroU32;
@@ -10,20 +13,22 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use self::census::{Census, Rules};
-use self::findings::Report;
+use self::census::Census;
+use self::report::Report;
+use self::rules::Rules;
+use crate::contract;
 use crate::mask::Mask;
 use crate::near_miss::NearMisses;
 use crate::output::{Output, Status};
 use crate::progress::Progress;
 use crate::server::{self, Servers};
-use crate::{contract, report};
 
 /// Check stored keys against the contract, and find the heaviest tags
 ///
 /// It only reads: SCAN on every primary, and TYPE, PTTL and MEMORY USAGE of each key.
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("source").required(true), after_help = "\
+#[command(group = clap::ArgGroup::new("source").required(true))]
+#[command(after_help = "\
 Examples:
   keyschema audit --schema docs/keys.json --url redis://127.0.0.1:7000 --html audit.html
   redis-cli --scan | keyschema audit --schema docs/keys.json --keys - --ignore 'sidekiq:*'")]
@@ -47,7 +52,7 @@ pub struct Arguments {
     rate: Option<NonZeroU32>,
 
     #[command(flatten)]
-    report: report::Arguments,
+    report: crate::report::Arguments,
 
     #[command(flatten)]
     connection: server::Arguments,
@@ -61,20 +66,20 @@ pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
         mask: Mask::new(&contract, arguments.report.show_values),
         ignore: &arguments.ignore,
     };
+
     let mut census = Census::new(&contract);
     if let Some(url) = &arguments.url {
         let servers = Servers::new(url, &arguments.connection)?;
-        scan::all(
-            &servers,
-            &rules,
-            &Progress::new("keys", arguments.rate),
-            &mut census,
-        );
+        let progress = Progress::new("keys", arguments.rate);
+        scan::count(&servers, &rules, &progress, &mut census);
     } else if let Some(path) = &arguments.keys {
-        list::all(path, &rules, &mut census)?;
+        list::count(path, &rules, &mut census)?;
     }
+
     let report = Report::new(&census, &rules);
+    let page = report.page(&census);
     arguments
         .report
-        .publish(&report, &report.page(&census), report.status, output)
+        .publish(&report, &page, report.status, output)?;
+    Ok(report.status)
 }

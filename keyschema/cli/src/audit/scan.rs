@@ -2,58 +2,61 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use redis::{Cmd, Connection, RedisResult, Value};
+use redis::{Cmd, Connection, RedisError, RedisResult, Value};
 
-use super::census::{Census, Class, Facts, PrimaryCount, Rules};
+use super::census::{Census, Expiry, Facts, PrimaryCount};
+use super::rules::{Class, Rules};
 use crate::heaviest::Weight;
 use crate::progress::Progress;
-use crate::server::{Node, Scan, Servers, describe};
+use crate::server::{Node, Scan, Servers, describe_at};
+
+/// What PTTL replies for a key that never expires.
+const PTTL_NEVER: i64 = -1;
 
 /// Whatever goes wrong is noted among the census's problems.
-pub fn all(servers: &Servers, rules: &Rules<'_>, progress: &Progress, census: &mut Census) {
+pub fn count(servers: &Servers, rules: &Rules<'_>, progress: &Progress, census: &mut Census) {
     let topology = match servers.topology(&servers.seed()) {
         Ok(topology) => topology,
-        Err(error) => return census.problems.extend([error.to_string()]),
+        Err(error) => {
+            census.problems.insert(error.to_string());
+            return;
+        }
     };
-    census.problems.extend(topology.gaps());
-    let count = |(index, node): (usize, &Node)| PrimaryCount {
-        address: node.to_string(),
-        slots: topology.slot_count(index),
-        weight: Weight::default(),
-    };
-    census.primaries = topology.primaries.iter().enumerate().map(count).collect();
+    if let Some(gaps) = topology.gaps() {
+        census.problems.insert(gaps);
+    }
+
+    for (index, node) in topology.primaries.iter().enumerate() {
+        census.primaries.push(PrimaryCount {
+            address: node.to_string(),
+            slots: topology.slot_count(index),
+            weight: Weight::default(),
+        });
+    }
 
     let census = Mutex::new(census);
     topology.side_by_side(|primary, node| {
-        let mut scanner = Scanner {
+        let scanner = Scanner {
             rules,
             progress,
             census: &census,
             primary,
             node,
-            command: Cmd::new(),
-            packed: Vec::new(),
         };
-        if let Err(error) = servers
-            .connect(node)
-            .and_then(|mut connection| scanner.run(&mut connection))
-        {
-            scanner
-                .census()
-                .problems
-                .insert(format!("{node}: {}", describe(&error)));
+        if let Err(error) = scanner.run(servers) {
+            scanner.note_problem(&error);
         }
     });
 }
 
+/// Scans one primary.
 struct Scanner<'a, 'c> {
     rules: &'a Rules<'a>,
     progress: &'a Progress,
     census: &'a Mutex<&'c mut Census>,
+    /// An index into the census's primaries.
     primary: usize,
     node: &'a Node,
-    command: Cmd,
-    packed: Vec<u8>,
 }
 
 #[derive(Clone, Copy)]
@@ -63,58 +66,90 @@ enum Question {
     Ttl,
 }
 
+/// Sends the questions about a batch of keys at once. Its buffers are kept from batch to batch.
+#[derive(Default)]
+struct Pipeline {
+    command: Cmd,
+    packed: Vec<u8>,
+}
+
 impl<'a, 'c> Scanner<'a, 'c> {
-    fn census(&self) -> MutexGuard<'a, &'c mut Census> {
-        self.census.lock().expect("no thread panics with the lock")
-    }
+    fn run(&self, servers: &Servers) -> RedisResult<()> {
+        let progress = self.progress;
+        let mut connection = servers.connect(self.node)?;
+        let mut scan = Scan::start(&mut connection, &progress.bar, progress.batch_size());
+        let mut pipeline = Pipeline::default();
 
-    fn run(&mut self, connection: &mut Connection) -> RedisResult<()> {
-        let mut scan = Scan::start(connection, &self.progress.bar, self.progress.batch_size());
-        while let Some(keys) = scan.next(connection)? {
-            self.progress.pace(keys.len());
+        while let Some(keys) = scan.next(&mut connection)? {
+            progress.pace(keys.len());
+
             let classes: Vec<Class> = keys.iter().map(|key| self.rules.classify(key)).collect();
-            self.ask(&keys, &classes, connection)?;
-            let facts = classes
-                .iter()
-                .map(|class| self.answers(*class, connection))
-                .collect::<RedisResult<Vec<_>>>()?;
+            pipeline.ask(&keys, &classes, &mut connection)?;
 
-            let mut census = self.census();
-            let before = census.total;
-            for ((key, class), facts) in keys.iter().zip(classes).zip(facts) {
-                match facts {
-                    Some(facts) => census.record(key, class, &facts, self.rules),
-                    None => census.vanished += 1,
-                }
+            // All answers are read first, so that no thread waits for a server with the lock held.
+            let mut answers = Vec::with_capacity(keys.len());
+            for &class in &classes {
+                answers.push(self.receive(class, &mut connection)?);
             }
-            let (after, own) = (census.total, &mut census.primaries[self.primary].weight);
-            own.count += after.count - before.count;
-            own.bytes += after.bytes - before.bytes;
-            self.progress.bar.inc(keys.len() as u64);
+
+            self.record(&keys, &classes, &answers);
+            progress.bar.inc(keys.len() as u64);
         }
         Ok(())
     }
 
-    /// Only what the contract has something to say about.
-    fn questions(&self, class: Class) -> impl Iterator<Item = Question> + use<> {
-        let declared = if let Class::Known(entry) = class {
-            Some(entry.declared())
-        } else {
-            None
-        };
-        let memory = (!matches!(class, Class::Ignored)).then_some(Question::Memory);
-        let redis_type = declared
-            .and_then(|key| key.redis_type)
-            .map(|_| Question::Type);
-        [
-            memory,
-            redis_type,
-            declared.and_then(|key| key.ttl_ms).map(|_| Question::Ttl),
-        ]
-        .into_iter()
-        .flatten()
+    /// Reads the answers about one key. It gives `None` if the key is no longer there.
+    fn receive(&self, class: Class, connection: &mut Connection) -> RedisResult<Option<Facts>> {
+        let mut facts = Facts::default();
+        let mut is_there = true;
+
+        for question in questions(class) {
+            match (question, connection.recv_response()?) {
+                (_, Value::ServerError(error)) => match error.code() {
+                    "MOVED" | "ASK" => is_there = false,
+                    _ => self.note_problem(&error.into()),
+                },
+                (Question::Memory, Value::Int(bytes)) => facts.bytes = Some(bytes.unsigned_abs()),
+                (Question::Type, Value::SimpleString(name)) if name != "none" => {
+                    facts.redis_type = Some(name);
+                }
+                (Question::Ttl, Value::Int(PTTL_NEVER)) => facts.expiry = Some(Expiry::Never),
+                (Question::Ttl, Value::Int(left @ 0..)) => {
+                    facts.expiry = Some(Expiry::InMilliseconds(left.unsigned_abs()));
+                }
+                // For a missing key, the three commands reply nil, `none` and -2.
+                _ => is_there = false,
+            }
+        }
+
+        Ok(is_there.then_some(facts))
     }
 
+    fn record(&self, keys: &[Vec<u8>], classes: &[Class], answers: &[Option<Facts>]) {
+        let mut census = self.census();
+        let total_before = census.total;
+
+        for ((key, &class), facts) in keys.iter().zip(classes).zip(answers) {
+            match facts {
+                Some(facts) => census.record(key, class, facts, self.rules),
+                None => census.vanished += 1,
+            }
+        }
+
+        let added = census.total - total_before;
+        census.primaries[self.primary].weight += added;
+    }
+
+    fn note_problem(&self, error: &RedisError) {
+        self.census().problems.insert(describe_at(self.node, error));
+    }
+
+    fn census(&self) -> MutexGuard<'a, &'c mut Census> {
+        self.census.lock().expect("no thread panics with the lock")
+    }
+}
+
+impl Pipeline {
     fn ask(
         &mut self,
         keys: &[Vec<u8>],
@@ -122,50 +157,44 @@ impl<'a, 'c> Scanner<'a, 'c> {
         connection: &mut Connection,
     ) -> RedisResult<()> {
         self.packed.clear();
-        for (key, class) in keys.iter().zip(classes) {
-            for question in self.questions(*class) {
-                let words: &[&str] = match question {
-                    Question::Memory => &["MEMORY", "USAGE"],
-                    Question::Type => &["TYPE"],
-                    Question::Ttl => &["PTTL"],
-                };
+        for (key, &class) in keys.iter().zip(classes) {
+            for question in questions(class) {
                 self.command.clear();
-                self.command
-                    .arg(words)
-                    .arg(key)
-                    .write_packed_command(&mut self.packed);
+                self.command.arg(question.command()).arg(key);
+                self.command.write_packed_command(&mut self.packed);
             }
         }
+
         if self.packed.is_empty() {
-            Ok(())
-        } else {
-            connection.send_packed_command(&self.packed)
+            return Ok(());
+        }
+        connection.send_packed_command(&self.packed)
+    }
+}
+
+impl Question {
+    fn command(self) -> &'static [&'static str] {
+        match self {
+            Self::Memory => &["MEMORY", "USAGE"],
+            Self::Type => &["TYPE"],
+            Self::Ttl => &["PTTL"],
         }
     }
 
-    /// Nothing if the key is no longer there.
-    fn answers(&self, class: Class, connection: &mut Connection) -> RedisResult<Option<Facts>> {
-        let (mut facts, mut is_there) = (Facts::default(), true);
-        for question in self.questions(class) {
-            match (question, connection.recv_response()?) {
-                (_, Value::ServerError(error)) if ["MOVED", "ASK"].contains(&error.code()) => {
-                    is_there = false
-                }
-                (_, Value::ServerError(error)) => {
-                    _ = self.census().problems.insert(format!(
-                        "{}: {}",
-                        self.node,
-                        describe(&error.into())
-                    ))
-                }
-                (Question::Memory, Value::Int(bytes)) => facts.bytes = Some(bytes.unsigned_abs()),
-                (Question::Type, Value::SimpleString(name)) if name != "none" => {
-                    facts.redis_type = Some(name)
-                }
-                (Question::Ttl, Value::Int(left)) if left != -2 => facts.pttl = Some(left),
-                _ => is_there = false,
-            }
+    /// The type and the expiry matter only where the contract declares one.
+    fn applies_to(self, class: Class) -> bool {
+        match (self, class) {
+            (_, Class::Ignored) => false,
+            (Self::Memory, _) => true,
+            (Self::Type, Class::Known(entry)) => entry.redis_type().is_some(),
+            (Self::Ttl, Class::Known(entry)) => entry.ttl().is_some(),
+            (Self::Type | Self::Ttl, Class::Side(_) | Class::Unknown) => false,
         }
-        Ok(is_there.then_some(facts))
     }
+}
+
+fn questions(class: Class) -> impl Iterator<Item = Question> {
+    let all = [Question::Memory, Question::Type, Question::Ttl];
+    all.into_iter()
+        .filter(move |question| question.applies_to(class))
 }

@@ -1,124 +1,176 @@
-//! A page with no scripts, that loads nothing.
+//! A page as HTML that has no scripts and loads nothing.
 
-use std::fmt::Write as _;
+use std::fmt::{self, Write as _};
 
 use html_escape::encode_safe as escape;
 
-use super::{Page, Table, count, verdict};
+use super::figures::with_commas;
+use super::page::{Page, SlotMap, Table, verdict};
+use crate::heaviest::{MIN_TELLING_COUNT, outsized};
 use crate::output::Status;
 
 const STYLE: &str = include_str!("page.css");
 
 /// Slots to a row of the map.
 const COLUMNS: usize = 256;
+/// Room around the map, for the ring of a slot at its edge.
+const MARGIN: usize = 2;
 /// As many as the style sheet has.
 const SHADES: u64 = 6;
 
-pub(super) fn render(page: &Page, status: Status) -> String {
-    let (title, class) = (
-        page.title,
-        if status == Status::Ok { "good" } else { "bad" },
-    );
-    let mut html = format!(
-        "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width\">\n<title>{title}</title>\n<style>\n{STYLE}</style>\n\
-         <h1>{title}</h1>\n<p>{} <strong class=\"{class}\">{}</strong></p>\n",
-        escape(&page.summary),
-        verdict(status),
-    );
-    page.problems
-        .iter()
-        .for_each(|problem| _ = writeln!(html, "<p class=\"box bad\">{}</p>", escape(problem)));
-    page.warnings
-        .iter()
-        .for_each(|warning| _ = writeln!(html, "<p class=\"box warning\">{}</p>", escape(warning)));
-    if let Some((unit, slots)) = &page.slots {
-        map(&mut html, unit, slots);
+impl Page {
+    pub(super) fn html(&self, status: Status) -> String {
+        let mut html = String::new();
+        write_page(&mut html, self, status).expect("writing to a string cannot fail");
+        html
     }
-    page.tables
-        .iter()
-        .filter(|table| !table.rows.is_empty())
-        .for_each(|each| table(&mut html, each));
-    html + "</html>\n"
 }
 
-fn table(html: &mut String, table: &Table) {
+fn write_page(html: &mut String, page: &Page, status: Status) -> fmt::Result {
+    write_head(html, page.title)?;
+    write_summary(html, page, status)?;
+
+    if let Some(map) = &page.slot_map {
+        write_map(html, map)?;
+    }
+    for table in page.tables_with_rows() {
+        write_table(html, table)?;
+    }
+
+    writeln!(html, "</html>")
+}
+
+fn write_head(html: &mut String, title: &str) -> fmt::Result {
+    writeln!(html, "<!DOCTYPE html>")?;
+    writeln!(html, r#"<html lang="en">"#)?;
+    writeln!(html, r#"<meta charset="utf-8">"#)?;
+    writeln!(
+        html,
+        r#"<meta name="viewport" content="width=device-width">"#
+    )?;
+    writeln!(html, "<title>{title}</title>")?;
+    writeln!(html, "<style>\n{STYLE}</style>")
+}
+
+fn write_summary(html: &mut String, page: &Page, status: Status) -> fmt::Result {
+    let summary = escape(&page.summary);
+    let class = if status == Status::Ok { "good" } else { "bad" };
+    let verdict = verdict(status);
+    writeln!(html, "<h1>{}</h1>", page.title)?;
+    writeln!(
+        html,
+        r#"<p>{summary} <strong class="{class}">{verdict}</strong></p>"#
+    )?;
+
+    for problem in &page.problems {
+        writeln!(html, r#"<p class="box bad">{}</p>"#, escape(problem))?;
+    }
+    for warning in &page.warnings {
+        writeln!(html, r#"<p class="box warning">{}</p>"#, escape(warning))?;
+    }
+    Ok(())
+}
+
+fn write_table(html: &mut String, table: &Table) -> fmt::Result {
     let grid = table.grid();
-    let cells = |tag: &str, cells: &[&str]| {
-        cells
-            .iter()
-            .map(|cell| format!("<{tag}>{}</{tag}>", escape(cell)))
-            .collect::<String>()
-    };
-    let _ = writeln!(
-        html,
-        "<h2>{}</h2>\n<table>\n<tr><th></th>{}<th></th></tr>",
-        table.title,
-        cells("th", &grid[0])
-    );
-    let most = table
-        .rows
-        .iter()
-        .map(|row| row.amount)
-        .max()
-        .unwrap_or(0)
-        .max(1);
-    for (row, figures) in table.rows.iter().zip(&grid[1..]) {
-        let note = row
-            .note
-            .as_ref()
-            .map(|note| format!("<small>{}</small>", escape(note)))
-            .unwrap_or_default();
-        let (width, figures, label) = (
-            100.0 * row.amount as f64 / most as f64,
-            cells("td", figures),
-            escape(&row.label),
-        );
-        let _ = writeln!(
-            html,
-            "<tr><td><div class=\"bar\" style=\"width:{width:.1}%\"></div></td>{figures}<td>{label}{note}</td></tr>"
-        );
+    let largest = largest(table.rows.iter().map(|row| row.amount));
+
+    writeln!(html, "<h2>{}</h2>", table.title)?;
+    writeln!(html, "<table>")?;
+    write!(html, "<tr><th></th>")?;
+    for head in &grid.heads {
+        write!(html, "<th>{}</th>", escape(head))?;
     }
-    *html += "</table>\n";
+    writeln!(html, "<th></th></tr>")?;
+
+    for (row, figures) in table.rows.iter().zip(&grid.rows) {
+        let width = 100.0 * row.amount as f64 / largest as f64;
+        write!(
+            html,
+            r#"<tr><td><div class="bar" style="width:{width:.1}%"></div></td>"#
+        )?;
+
+        for figure in figures {
+            write!(html, "<td>{}</td>", escape(figure))?;
+        }
+
+        write!(html, "<td>{}", escape(&row.label))?;
+        if let Some(note) = &row.note {
+            write!(html, "<small>{}</small>", escape(note))?;
+        }
+        writeln!(html, "</td></tr>")?;
+    }
+
+    writeln!(html, "</table>")
 }
 
-fn map(html: &mut String, unit: &str, slots: &[u64]) {
-    let most = slots.iter().copied().max().unwrap_or(0).max(1);
-    // By the square root, so that one hot slot does not turn all the others one shade.
-    let shade = |amount: u64| ((amount as f64 / most as f64).sqrt() * SHADES as f64).ceil() as u64;
-    let rows = slots.len() / COLUMNS;
-    let _ = writeln!(
+fn write_map(html: &mut String, map: &SlotMap) -> fmt::Result {
+    let unit = map.unit;
+    let largest = largest(map.amounts.iter().copied());
+    let width = COLUMNS + 2 * MARGIN;
+    let height = map.amounts.len() / COLUMNS + 2 * MARGIN;
+    let view_box = format!("-{MARGIN} -{MARGIN} {width} {height}");
+
+    writeln!(html, "<h2>Map of the slots</h2>")?;
+    writeln!(
         html,
-        "<h2>Map of the slots</h2>\n<svg viewBox=\"-2 -2 {} {}\" role=\"img\" aria-label=\"{unit} in each slot\">",
-        COLUMNS + 4,
-        rows + 4
-    );
-    for level in 1..=SHADES {
-        let squares = (0..slots.len())
-            .filter(|&slot| shade(slots[slot]) == level)
-            .map(|slot| format!("M{} {}h1v1h-1z", slot % COLUMNS, slot / COLUMNS));
-        let _ = writeln!(
-            html,
-            "<path class=\"shade{level}\" d=\"{}\"/>",
-            squares.collect::<String>()
-        );
-    }
-    let total = slots.iter().sum();
-    let hot = slots
-        .iter()
-        .enumerate()
-        .filter(|(_, amount)| crate::heaviest::outsized(**amount, total, 100).is_some());
-    for (slot, amount) in hot {
-        let (x, y) = (slot % COLUMNS, slot / COLUMNS);
-        let _ = writeln!(
-            html,
-            "<circle cx=\"{x}.5\" cy=\"{y}.5\" r=\"1.8\"><title>slot {slot}: {amount} {unit}</title></circle>"
-        );
-    }
-    let most = count(most).unwrap_or_default();
-    let _ = writeln!(
+        r#"<svg viewBox="{view_box}" role="img" aria-label="{unit} in each slot">"#
+    )?;
+    write_squares(html, map, largest)?;
+    write_rings(html, map)?;
+    writeln!(html, "</svg>")?;
+
+    writeln!(
         html,
-        "</svg>\n<p><small>One square for each slot, {COLUMNS} to a row, from slot 0 at the top left. The darkest has \
-         {most} {unit}; a ring marks an outsized share.</small></p>"
-    );
+        "<p><small>One square for each slot, {COLUMNS} to a row, from slot 0 at the top left. The \
+         darkest has {} {unit}; a ring marks an outsized share.</small></p>",
+        with_commas(largest)
+    )
+}
+
+/// One path for each shade, which is far smaller than an element for each slot.
+fn write_squares(html: &mut String, map: &SlotMap, largest: u64) -> fmt::Result {
+    for shade in 1..=SHADES {
+        write!(html, r#"<path class="shade{shade}" d=""#)?;
+        for (slot, &amount) in map.amounts.iter().enumerate() {
+            if shade_of(amount, largest) == shade {
+                let (x, y) = coordinates(slot);
+                write!(html, "M{x} {y}h1v1h-1z")?;
+            }
+        }
+        writeln!(html, r#""/>"#)?;
+    }
+    Ok(())
+}
+
+fn write_rings(html: &mut String, map: &SlotMap) -> fmt::Result {
+    let total = map.amounts.iter().sum();
+
+    for (slot, &amount) in map.amounts.iter().enumerate() {
+        if outsized(amount, total, MIN_TELLING_COUNT).is_some() {
+            let (x, y) = coordinates(slot);
+            write!(html, r#"<circle cx="{x}.5" cy="{y}.5" r="1.8">"#)?;
+            writeln!(
+                html,
+                "<title>slot {slot}: {amount} {}</title></circle>",
+                map.unit
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn coordinates(slot: usize) -> (usize, usize) {
+    (slot % COLUMNS, slot / COLUMNS)
+}
+
+/// By the square root, so that one hot slot does not turn all the others one shade.
+fn shade_of(amount: u64, largest: u64) -> u64 {
+    let darkness = (amount as f64 / largest as f64).sqrt();
+    (darkness * SHADES as f64).ceil() as u64
+}
+
+/// At least 1, since it is divided by.
+fn largest(amounts: impl Iterator<Item = u64>) -> u64 {
+    amounts.max().unwrap_or(0).max(1)
 }

@@ -8,7 +8,7 @@ mod scan;
 mod topology;
 
 pub use self::connect::{Arguments, Servers, URL_HELP};
-pub use self::error::describe;
+pub use self::error::{describe, describe_at};
 pub use self::node::Node;
 pub use self::scan::Scan;
 pub use self::topology::Topology;

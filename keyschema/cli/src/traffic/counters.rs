@@ -2,111 +2,129 @@
 
 use std::collections::HashMap;
 
-use redis::{Connection, ErrorKind, InfoDict, RedisResult};
-
-pub const ERRORS: [&str; 3] = ["CROSSSLOT", "MOVED", "ASK"];
+use keyschema::SLOT_COUNT;
+use redis::{Connection, ErrorKind, InfoDict, RedisResult, Value};
 
 pub struct Counters {
     pub requests: u64,
     pub cpu_seconds: f64,
-    /// In the order of `ERRORS`.
-    pub errors: [u64; 3],
-    /// From Redis 8.2 and Valkey 8.0.
+    pub crossslot: u64,
+    pub moved: u64,
+    pub ask: u64,
+    /// Empty before Redis 8.2 and Valkey 8.0.
     pub slots: HashMap<u16, SlotCounters>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct SlotCounters {
     pub keys: u64,
-    /// These two are there only with `cluster-slot-stats-enabled`.
+    /// Only with `cluster-slot-stats-enabled`.
     pub cpu_microseconds: Option<u64>,
+    /// Only with `cluster-slot-stats-enabled`.
     pub network_bytes: Option<u64>,
 }
 
 impl Counters {
-    /// Asks for the slots outside the span that is counted, since that is a request, and may fail.
-    pub fn before(connection: &mut Connection) -> RedisResult<Self> {
-        let slots = slots(connection)?;
-        Ok(Self {
-            slots,
-            ..info(connection)?
-        })
+    /// The counters at the start of a watch.
+    pub fn read(connection: &mut Connection) -> RedisResult<Self> {
+        // The slots are read before INFO here, and after it at the end, so that neither of those
+        // requests is counted.
+        let slots = read_slots(connection)?;
+        let counters = read_info(connection)?;
+        Ok(Self { slots, ..counters })
     }
 
+    /// How much the counters have grown since `self`, without the tool's own requests.
     pub fn growth(self, connection: &mut Connection, own_requests: u64) -> RedisResult<Self> {
-        let now = info(connection)?;
-        if now.requests < self.requests {
+        let now = read_info(connection)?;
+        let Some(requests) = now.requests.checked_sub(self.requests) else {
             return Err((ErrorKind::Client, "its statistics were reset meanwhile").into());
-        }
-        let since = |now: Option<u64>, before: Option<u64>| {
-            now.map(|now| now.saturating_sub(before.unwrap_or(0)))
         };
-        let slots = slots(connection)?.into_iter().map(|(slot, now)| {
-            let before = self.slots.get(&slot).copied().unwrap_or_default();
-            let cpu_microseconds = since(now.cpu_microseconds, before.cpu_microseconds);
-            (
-                slot,
-                SlotCounters {
-                    keys: now.keys,
-                    cpu_microseconds,
-                    network_bytes: since(now.network_bytes, before.network_bytes),
-                },
-            )
-        });
+
+        let mut slots = read_slots(connection)?;
+        for (slot, counters) in &mut slots {
+            let before = self.slots.get(slot).copied().unwrap_or_default();
+            *counters = counters.since(before);
+        }
+
         Ok(Self {
-            requests: (now.requests - self.requests).saturating_sub(own_requests),
+            requests: requests.saturating_sub(own_requests),
             cpu_seconds: now.cpu_seconds - self.cpu_seconds,
-            errors: std::array::from_fn(|index| {
-                now.errors[index].saturating_sub(self.errors[index])
-            }),
-            slots: slots.collect(),
+            crossslot: now.crossslot.saturating_sub(self.crossslot),
+            moved: now.moved.saturating_sub(self.moved),
+            ask: now.ask.saturating_sub(self.ask),
+            slots,
         })
     }
 }
 
-fn info(connection: &mut Connection) -> RedisResult<Counters> {
+impl SlotCounters {
+    fn from_stats(stats: &HashMap<String, u64>) -> Self {
+        let stat = |name: &str| stats.get(name).copied();
+        let network_bytes = match (stat("network-bytes-in"), stat("network-bytes-out")) {
+            (Some(received), Some(sent)) => Some(received + sent),
+            _ => None,
+        };
+
+        Self {
+            keys: stat("key-count").unwrap_or(0),
+            cpu_microseconds: stat("cpu-usec"),
+            network_bytes,
+        }
+    }
+
+    /// The growth of CPU time and traffic, with the present number of keys.
+    fn since(self, before: Self) -> Self {
+        let growth =
+            |now: Option<u64>, before: Option<u64>| Some(now?.saturating_sub(before.unwrap_or(0)));
+
+        Self {
+            keys: self.keys,
+            cpu_microseconds: growth(self.cpu_microseconds, before.cpu_microseconds),
+            network_bytes: growth(self.network_bytes, before.network_bytes),
+        }
+    }
+}
+
+/// All but the slots.
+fn read_info(connection: &mut Connection) -> RedisResult<Counters> {
     let info: InfoDict = redis::cmd("INFO").query(connection)?;
-    let errors = ERRORS.map(|error| {
-        let line: String = info.get(&format!("errorstat_{error}")).unwrap_or_default();
-        line.split(',')
-            .find_map(|field| field.strip_prefix("count=")?.parse().ok())
-            .unwrap_or(0)
-    });
-    let cpu = |name| info.get::<f64>(name).unwrap_or(0.0);
-    let requests = info
-        .get("total_commands_processed")
-        .ok_or((ErrorKind::Client, "its INFO has no count of commands"))?;
+    let Some(requests) = info.get("total_commands_processed") else {
+        return Err((ErrorKind::Client, "its INFO has no count of commands").into());
+    };
+    let seconds = |name| info.get::<f64>(name).unwrap_or(0.0);
+
     Ok(Counters {
         requests,
-        cpu_seconds: cpu("used_cpu_sys") + cpu("used_cpu_user"),
-        errors,
+        cpu_seconds: seconds("used_cpu_sys") + seconds("used_cpu_user"),
+        crossslot: error_count(&info, "CROSSSLOT"),
+        moved: error_count(&info, "MOVED"),
+        ask: error_count(&info, "ASK"),
         slots: HashMap::new(),
     })
 }
 
-fn slots(connection: &mut Connection) -> RedisResult<HashMap<u16, SlotCounters>> {
+/// Reads a line such as `errorstat_MOVED:count=3`. An error that never happened has no line.
+fn error_count(info: &InfoDict, code: &str) -> u64 {
+    let fields: String = info.get(&format!("errorstat_{code}")).unwrap_or_default();
+    let count = |field: &str| field.strip_prefix("count=")?.parse().ok();
+    fields.split(',').find_map(count).unwrap_or(0)
+}
+
+fn read_slots(connection: &mut Connection) -> RedisResult<HashMap<u16, SlotCounters>> {
     let reply = redis::cmd("CLUSTER")
-        .arg(("SLOT-STATS", "SLOTSRANGE", 0, 16_383))
-        .query::<Vec<redis::Value>>(connection);
-    let slots = match reply {
+        .arg(("SLOT-STATS", "SLOTSRANGE", 0, SLOT_COUNT - 1))
+        .query(connection);
+    let items: Vec<Value> = match reply {
         // An older server, or one outside a cluster.
         Err(error) if error.code() == Some("ERR") => Vec::new(),
         reply => reply?,
     };
-    let of_slot = |slot| {
-        let (slot, stats): (u16, HashMap<String, u64>) = redis::from_redis_value(slot)?;
-        let get = |name: &str| stats.get(name).copied();
-        let network_bytes = get("network-bytes-in")
-            .zip(get("network-bytes-out"))
-            .map(|(received, sent)| received + sent);
-        Ok((
-            slot,
-            SlotCounters {
-                keys: get("key-count").unwrap_or(0),
-                cpu_microseconds: get("cpu-usec"),
-                network_bytes,
-            },
-        ))
-    };
-    slots.into_iter().map(of_slot).collect()
+
+    let mut slots = HashMap::new();
+    for item in items {
+        let (slot, stats) = redis::from_redis_value(item)?;
+        slots.insert(slot, SlotCounters::from_stats(&stats));
+    }
+    Ok(slots)
 }

@@ -1,32 +1,51 @@
-//! Counts monitored requests by template and by tag.
+//! Counts monitored requests by entry, by tag and by slot.
 
-use keyschema::{Contract, SLOT_COUNT};
+use std::ops::RangeInclusive;
 
-use super::monitor::{HEARTBEAT, Line};
+use keyschema::contract::Entry;
+use keyschema::{Contract, SLOT_COUNT, hash_tag};
+
+use super::line::Line;
 use crate::heaviest::Heaviest;
-use crate::mask::{Mask, Strays, Tag};
+use crate::mask::{Mask, MaskedTag};
+use crate::unknown::UnknownKeys;
 
 pub struct Requests<'a> {
-    contract: &'a Contract,
-    mask: &'a Mask,
-    line: Line,
-    span: Option<(f64, f64)>,
+    pub contract: &'a Contract,
+    pub mask: &'a Mask,
+    /// From the earliest line to the latest.
+    times: Option<RangeInclusive<f64>>,
     pub total: u64,
-    pub keyless: u64,
+    pub without_keys: u64,
     /// Counted apart, since the call of the script is the request.
     pub in_scripts: u64,
-    /// For each entry: its requests, and the last of them, so that each counts once.
-    pub templates: Vec<(u64, u64)>,
-    pub strays: Strays,
-    pub tags: Heaviest<HotTag>,
+    /// By the position of the entry.
+    pub entries: Vec<EntryCount>,
+    pub unknown: UnknownKeys,
+    pub tags: Heaviest<TagCount>,
     pub slots: Vec<u64>,
 }
 
-pub struct HotTag {
-    pub tag: Tag,
+#[derive(Clone, Default)]
+pub struct EntryCount {
+    pub requests: u64,
+    /// The number of the last request that was counted, so that one with many keys counts once.
+    last_request: Option<u64>,
+}
+
+pub struct TagCount {
+    pub tag: MaskedTag,
+    /// The most requests in one second of the clock.
     pub peak: u64,
-    second: u64,
-    in_second: u64,
+    current_second: u64,
+    in_current_second: u64,
+}
+
+/// Where one key of a request goes.
+struct Target<'k> {
+    slot: u16,
+    tag: Option<&'k [u8]>,
+    owner: Option<Entry>,
 }
 
 impl<'a> Requests<'a> {
@@ -34,74 +53,105 @@ impl<'a> Requests<'a> {
         Self {
             contract,
             mask,
-            line: Line::default(),
-            span: None,
+            times: None,
             total: 0,
-            keyless: 0,
+            without_keys: 0,
             in_scripts: 0,
-            templates: vec![(0, 0); contract.entries().len()],
-            strays: Strays::default(),
+            entries: vec![EntryCount::default(); contract.entries().len()],
+            unknown: UnknownKeys::default(),
             tags: Heaviest::default(),
             slots: vec![0; SLOT_COUNT.into()],
         }
     }
 
     pub fn has_lines(&self) -> bool {
-        self.span.is_some()
+        self.times.is_some()
     }
 
     pub fn seconds(&self) -> f64 {
-        self.span.map_or(0.0, |(first, last)| last - first)
+        match &self.times {
+            Some(times) => times.end() - times.start(),
+            None => 0.0,
+        }
     }
 
-    /// Returns whether the line could be read.
-    pub fn record(&mut self, line: &[u8]) -> bool {
-        let line = line.trim_ascii();
-        if self.line.parse(line).is_none() {
-            return line == b"OK";
-        }
-        let (line, mask) = (&self.line, self.mask);
-        let (first, last) = self.span.unwrap_or((line.time, line.time));
-        self.span = Some((first.min(line.time), last.max(line.time)));
-        self.in_scripts += u64::from(line.is_in_script);
-        if line.is_in_script || line.arg(1) == Some(HEARTBEAT.as_bytes()) {
-            return true;
-        }
+    pub fn record(&mut self, line: &Line) {
+        self.times = Some(match &self.times {
+            Some(times) => times.start().min(line.time)..=times.end().max(line.time),
+            None => line.time..=line.time,
+        });
 
+        if line.is_in_script {
+            self.in_scripts += 1;
+        } else if !line.is_heartbeat() {
+            self.record_request(line);
+        }
+    }
+
+    fn record_request(&mut self, line: &Line) {
         self.total += 1;
-        let mut places = Vec::new();
+
+        let mut targets = Vec::new();
         for key in line.keys() {
             let owner = self.contract.owner(key);
-            match owner.map(|entry| &mut self.templates[entry.position()]) {
-                Some((count, last)) if *last != self.total => {
-                    (*count, *last) = (*count + 1, self.total)
-                }
-                Some(_) => {}
-                None => self.strays.add(key, 0, mask),
+            match owner {
+                Some(entry) => self.entries[entry.position()].add(self.total),
+                None => self.unknown.add(key, 0, self.mask),
             }
-            places.push((keyschema::slot(key), keyschema::hash_tag(key), owner));
+            targets.push(Target {
+                slot: keyschema::slot(key),
+                tag: hash_tag(key),
+                owner,
+            });
         }
-        self.keyless += u64::from(places.is_empty());
-        places.sort_by_key(|&(slot, tag, _)| (slot, tag));
-        places.dedup_by_key(|&mut (slot, tag, _)| (slot, tag));
-        for (slot, tag, owner) in places {
-            self.slots[usize::from(slot)] += 1;
-            if let Some(tag) = tag {
-                let hot = self.tags.add(tag, 0, || HotTag {
-                    tag: mask.tag(tag, slot, owner),
-                    peak: 0,
-                    second: 0,
-                    in_second: 0,
-                });
-                let second = line.time as u64;
-                hot.in_second = if hot.second == second {
-                    hot.in_second + 1
-                } else {
-                    1
-                };
-                (hot.second, hot.peak) = (second, hot.peak.max(hot.in_second));
-            }
+        if targets.is_empty() {
+            self.without_keys += 1;
         }
-        true
+
+        // A request counts once for a tag, however many of its keys have that tag.
+        targets.sort_by_key(|target| (target.slot, target.tag));
+        targets.dedup_by_key(|target| (target.slot, target.tag));
+        for target in &targets {
+            self.record_target(target, line.time as u64);
+        }
+    }
+
+    fn record_target(&mut self, target: &Target<'_>, second: u64) {
+        self.slots[usize::from(target.slot)] += 1;
+
+        if let Some(tag) = target.tag {
+            let first = || TagCount::new(self.mask.tag(tag, target.slot, target.owner));
+            self.tags.add(tag, 0, first).add(second);
+        }
+    }
+}
+
+impl EntryCount {
+    fn add(&mut self, request: u64) {
+        if self.last_request != Some(request) {
+            self.last_request = Some(request);
+            self.requests += 1;
+        }
+    }
+}
+
+impl TagCount {
+    fn new(tag: MaskedTag) -> Self {
+        Self {
+            tag,
+            peak: 0,
+            current_second: 0,
+            in_current_second: 0,
+        }
+    }
+
+    fn add(&mut self, second: u64) {
+        if second != self.current_second {
+            self.current_second = second;
+            self.in_current_second = 0;
+        }
+
+        self.in_current_second += 1;
+        self.peak = self.peak.max(self.in_current_second);
     }
 }

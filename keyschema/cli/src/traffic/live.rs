@@ -1,0 +1,147 @@
+//! Watches all primaries for a while.
+
+use std::sync::Mutex;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use redis::{RedisResult, Value};
+
+use super::counters::Counters;
+use super::line::{HEARTBEAT, Line};
+use super::observed::{Observed, PrimaryCounters};
+use super::requests::Requests;
+use crate::progress::Progress;
+use crate::server::{Node, Servers, describe_at};
+
+const HEARTBEAT_INTERVAL: Duration = Duration::from_millis(500);
+
+/// What the threads of a watch share.
+struct Watch<'a, 'r> {
+    servers: &'a Servers,
+    duration: Duration,
+    progress: Progress,
+    /// `None` without MONITOR.
+    requests: Option<Mutex<Requests<'r>>>,
+}
+
+/// How the watch of one primary went.
+struct Outcome {
+    counters: RedisResult<Counters>,
+    monitor: RedisResult<()>,
+}
+
+/// It runs MONITOR only if it is given `requests` to count in. Errors are noted as problems.
+pub fn watch<'r>(servers: &Servers, seconds: u32, requests: Option<Requests<'r>>) -> Observed<'r> {
+    let mut observed = Observed {
+        seconds: seconds.into(),
+        requests,
+        ..Observed::default()
+    };
+
+    let topology = match servers.topology(&servers.seed()) {
+        Ok(topology) => topology,
+        Err(error) => {
+            observed.problems.push(error.to_string());
+            return observed;
+        }
+    };
+    if let Some(gaps) = topology.gaps() {
+        observed.problems.push(gaps);
+    }
+
+    let watch = Watch {
+        servers,
+        duration: Duration::from_secs(seconds.into()),
+        progress: Progress::new("seconds", None),
+        requests: observed.requests.take().map(Mutex::new),
+    };
+    watch.progress.bar.set_length(seconds.into());
+    let outcomes = topology.side_by_side(|_, node| watch.primary(node));
+
+    observed.requests = watch.into_requests();
+    for (node, outcome) in topology.primaries.iter().zip(outcomes) {
+        outcome.add_to(&mut observed, node);
+    }
+
+    // A node that is down fails both of its connections in the same way.
+    observed.problems.dedup();
+    observed
+}
+
+impl<'r> Watch<'_, 'r> {
+    fn primary(&self, node: &Node) -> Outcome {
+        let start = Instant::now();
+
+        thread::scope(|scope| {
+            let monitor = scope.spawn(|| self.monitor(node, start));
+            let counters = self.count(node, start);
+            let monitor = monitor.join().expect("the monitor does not panic");
+            Outcome { counters, monitor }
+        })
+    }
+
+    /// How much the node's counters grow until the time is up.
+    fn count(&self, node: &Node, start: Instant) -> RedisResult<Counters> {
+        let end = start + self.duration;
+        let mut connection = self.servers.connect(node)?;
+        let before = Counters::read(&mut connection)?;
+
+        // The first is the INFO that has just read the counters.
+        let mut own_requests = 1;
+        loop {
+            self.progress.bar.set_position(start.elapsed().as_secs());
+            let time_left = end.saturating_duration_since(Instant::now());
+            thread::sleep(time_left.min(HEARTBEAT_INTERVAL));
+            let is_over = Instant::now() >= end;
+
+            // On an idle node, this is what wakes the monitor to see that its time is up.
+            redis::cmd("PING").arg(HEARTBEAT).exec(&mut connection)?;
+            own_requests += 1;
+
+            if is_over {
+                return before.growth(&mut connection, own_requests);
+            }
+        }
+    }
+
+    fn monitor(&self, node: &Node, start: Instant) -> RedisResult<()> {
+        let Some(requests) = &self.requests else {
+            return Ok(());
+        };
+
+        let mut connection = self.servers.connect(node)?;
+        redis::cmd("MONITOR").exec(&mut connection)?;
+
+        let mut line = Line::default();
+        while start.elapsed() < self.duration {
+            if let Value::SimpleString(text) = connection.recv_response()?
+                && line.parse(text.as_bytes()).is_some()
+            {
+                let mut requests = requests.lock().expect("no thread panics with the lock");
+                requests.record(&line);
+            }
+        }
+        Ok(())
+    }
+
+    fn into_requests(self) -> Option<Requests<'r>> {
+        let requests = self.requests?.into_inner();
+        Some(requests.expect("no thread panics with the lock"))
+    }
+}
+
+impl Outcome {
+    fn add_to(self, observed: &mut Observed<'_>, node: &Node) {
+        match self.counters {
+            Ok(counters) => observed.primaries.push(PrimaryCounters {
+                address: node.to_string(),
+                counters,
+            }),
+            Err(error) => observed.problems.push(describe_at(node, &error)),
+        }
+
+        if let Err(error) = self.monitor {
+            observed.problems.push(describe_at(node, &error));
+        }
+    }
+}
