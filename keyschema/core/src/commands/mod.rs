@@ -4,17 +4,18 @@
 
 mod key_spec;
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use self::key_spec::KeySpec;
 pub use self::key_spec::{Arguments, KeyPositions};
 use crate::redis_type::RedisType;
 
-/// Sorted by name, as the file is.
-static TABLE: LazyLock<Vec<Command>> = LazyLock::new(|| {
+static TABLE: LazyLock<HashMap<&str, Command>> = LazyLock::new(|| {
     let lines = include_str!("table.txt").lines();
     let rows = lines.filter(|line| !line.starts_with('#'));
-    rows.filter_map(Command::parse).collect()
+    let commands = rows.filter_map(Command::parse);
+    commands.map(|command| (command.name, command)).collect()
 });
 
 /// A server without the JSON module does not list its commands. All but a few have one key first.
@@ -52,7 +53,7 @@ pub struct Command {
 impl Command {
     /// Looks up a command by its name, in upper case, and by its first argument, in any case.
     pub fn find(name: &str, first_argument: Option<&str>) -> Option<&'static Self> {
-        if let Some(command) = Self::named(name) {
+        if let Some(command) = TABLE.get(name) {
             return Some(command);
         }
 
@@ -61,7 +62,8 @@ impl Command {
             return has_one_key_first.then(|| &*JSON);
         }
 
-        Self::named(&format!("{name}|{}", first_argument?.to_uppercase()))
+        let subcommand = first_argument?.to_uppercase();
+        TABLE.get(format!("{name}|{subcommand}").as_str())
     }
 
     /// The second word of its name, such as `STREAM` of `XINFO STREAM`.
@@ -87,11 +89,6 @@ impl Command {
         specs.map(move |spec| spec.as_ref()?.locate(arguments))
     }
 
-    fn named(name: &str) -> Option<&'static Self> {
-        let position = TABLE.binary_search_by(|command| command.name.cmp(name));
-        Some(&TABLE[position.ok()?])
-    }
-
     fn parse(row: &'static str) -> Option<Self> {
         let mut fields = row.split_whitespace();
         Some(Self {
@@ -99,16 +96,5 @@ impl Command {
             key_type: RedisType::from_name(fields.next()?),
             specs: fields.map(KeySpec::parse).collect(),
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_table_is_sorted_for_the_binary_search() {
-        assert!(TABLE.len() > 400);
-        assert!(TABLE.is_sorted_by_key(|command| command.name));
     }
 }
