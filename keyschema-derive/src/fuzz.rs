@@ -49,13 +49,14 @@ pub(crate) fn mutated(rng: &mut Rng, seeds: &[&str], scraps: &[&str]) -> String 
     let mut text = seeds[rng.usize(..seeds.len())].to_owned();
     for _ in 0..rng.u8(1..5) {
         let start = text.floor_char_boundary(rng.usize(..=text.len()));
-        let range = start..text.floor_char_boundary(start + rng.usize(..8));
+        let end = text.floor_char_boundary(start + rng.usize(..8));
+
         let replacement = match rng.u8(..4) {
             0 => String::new(),
-            1 => text[range.clone()].repeat(2),
+            1 => text[start..end].repeat(2),
             _ => scraps[rng.usize(..scraps.len())].to_owned(),
         };
-        text.replace_range(range, &replacement);
+        text.replace_range(start..end, &replacement);
     }
     text
 }
@@ -64,25 +65,32 @@ pub(crate) fn rounds() -> usize {
     std::env::var("FUZZ_ROUNDS").map_or(5_000, |rounds| rounds.parse().unwrap())
 }
 
+/// Whether the compiler would hand `text` to a derive.
+fn is_derive_input(text: &str) -> bool {
+    let Ok(input) = syn::parse_str::<syn::DeriveInput>(text) else {
+        return false;
+    };
+
+    // syn takes `_` for a type parameter, and the compiler does not.
+    input.generics.type_params().all(|param| param.ident != "_")
+}
+
 #[test]
 fn mangled_input_expands_to_valid_rust() {
-    let (mut rng, mut expanded) = (Rng::with_seed(1), 0);
+    let mut rng = Rng::with_seed(1);
+    let mut expanded = 0;
+
     for _ in 0..rounds() {
         let text = mutated(&mut rng, &SEEDS, &SCRAPS);
-        let Ok(tokens) = text.parse::<proc_macro2::TokenStream>() else {
-            continue;
-        };
-        // syn takes `_` for a type parameter, which the compiler would never pass on.
-        let input = syn::parse2::<syn::DeriveInput>(tokens);
-        if !input.is_ok_and(|input| input.generics.type_params().all(|param| param.ident != "_")) {
+        if !is_derive_input(&text) {
             continue;
         }
-        for derive in [crate::key_schema, |input: &_, errors: &mut _| {
-            crate::part::derive(input, true, errors)
-        }] {
+
+        for derive in [crate::key_schema, crate::stable_id] {
             let output = std::panic::catch_unwind(|| crate::expand(text.parse().unwrap(), derive));
-            let parsed = syn::parse2::<syn::File>(output.unwrap_or_else(|_| panic!("{text}")));
-            assert!(parsed.is_ok(), "{text}");
+            let output = output.unwrap_or_else(|_| panic!("{text}"));
+
+            assert!(syn::parse2::<syn::File>(output).is_ok(), "{text}");
             expanded += 1;
         }
     }
@@ -96,6 +104,7 @@ fn a_type_path_in_an_option_is_an_error_of_ours() {
             "#[keyschema({option})] #[keys(a = \"{{id}}\")] struct S {{ #[hash_tag] id: u8 }}"
         );
         let output = crate::expand(text.parse().unwrap(), crate::key_schema);
+
         assert!(output.to_string().contains("compile_error"), "{option}");
         syn::parse2::<syn::File>(output).unwrap();
     }

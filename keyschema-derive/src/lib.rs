@@ -13,14 +13,16 @@ mod model;
 mod names;
 mod part;
 mod stability;
+mod suggest;
 mod syntax;
-mod template;
 mod value_type;
 
-use proc_macro::TokenStream;
+use proc_macro2::TokenStream;
 use syn::{Data, DeriveInput};
 
 use crate::errors::Errors;
+use crate::model::Schema;
+use crate::part::{Part, PartTrait};
 
 /// Declares the Redis keys of a struct, and generates their accessors and docs.
 ///
@@ -60,7 +62,7 @@ use crate::errors::Errors;
 /// | `#[keyschema(prefix = function)]` | the struct | A namespace in front of every key. |
 /// | `#[keyschema(crate = path)]` | the struct | Where `keyschema` is. |
 #[proc_macro_derive(KeySchema, attributes(keys, keyschema, hash_tag, scripts))]
-pub fn derive_key_schema(input: TokenStream) -> TokenStream {
+pub fn derive_key_schema(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     expand(input.into(), key_schema).into()
 }
 
@@ -87,11 +89,8 @@ pub fn derive_key_schema(input: TokenStream) -> TokenStream {
 /// With `#[keyschema(display)]`, a newtype is written through the `Display` of what it wraps, and
 /// read through its `FromStr`. It then counts as text.
 #[proc_macro_derive(KeyPart, attributes(keyschema))]
-pub fn derive_key_part(input: TokenStream) -> TokenStream {
-    expand(input.into(), |input, errors| {
-        part::derive(input, false, errors)
-    })
-    .into()
+pub fn derive_key_part(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    expand(input.into(), key_part).into()
 }
 
 /// As `KeyPart`, which it implements too, for a type that may also be the hash tag.
@@ -113,29 +112,44 @@ pub fn derive_key_part(input: TokenStream) -> TokenStream {
 /// An enum, or a type or field whose name looks like a time or a state, needs
 /// `#[keyschema(stable = "reason")]`.
 #[proc_macro_derive(StableId, attributes(keyschema))]
-pub fn derive_stable_id(input: TokenStream) -> TokenStream {
-    expand(input.into(), |input, errors| {
-        part::derive(input, true, errors)
-    })
-    .into()
+pub fn derive_stable_id(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    expand(input.into(), stable_id).into()
 }
 
-fn expand(
-    input: proc_macro2::TokenStream,
-    derive: fn(&DeriveInput, &mut Errors) -> proc_macro2::TokenStream,
-) -> proc_macro2::TokenStream {
-    let mut errors = Errors::default();
-    let output = errors
-        .keep(syn::parse2(input))
-        .map(|input| derive(&input, &mut errors));
-    let errors = errors.into_tokens();
-    quote::quote!(#errors #output)
-}
+type Derive = fn(&DeriveInput, &mut Errors) -> TokenStream;
 
-fn key_schema(input: &DeriveInput, errors: &mut Errors) -> proc_macro2::TokenStream {
-    let Data::Struct(data) = &input.data else {
-        errors.add(&input.ident, "`KeySchema` is for a struct, with one field as its hash tag; for an enum in a key, derive `KeyPart`");
-        return proc_macro2::TokenStream::new();
+/// Gives the errors and the code together, so that users of the type raise no more errors.
+fn expand(input: TokenStream, derive: Derive) -> TokenStream {
+    let input = match syn::parse2(input) {
+        Ok(input) => input,
+        Err(error) => return error.to_compile_error(),
     };
-    emit::schema(&model::Schema::new(input, &data.fields, errors))
+
+    let mut errors = Errors::default();
+    let code = derive(&input, &mut errors);
+
+    let mut output = errors.to_compile_errors();
+    output.extend(code);
+    output
+}
+
+fn key_schema(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
+    let Data::Struct(data) = &input.data else {
+        errors.add(
+            &input.ident,
+            "`KeySchema` is for a struct, with one field as its hash tag; for an enum in a key, \
+             derive `KeyPart`",
+        );
+        return TokenStream::new();
+    };
+
+    emit::schema(&Schema::new(input, &data.fields, errors))
+}
+
+fn key_part(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
+    part::emit(&Part::new(input, PartTrait::KeyPart, errors))
+}
+
+fn stable_id(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
+    part::emit(&Part::new(input, PartTrait::StableId, errors))
 }

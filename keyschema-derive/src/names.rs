@@ -1,6 +1,6 @@
 //! Identifiers: raw ones, and the words in them.
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream};
 use syn::Member;
 use syn::ext::IdentExt as _;
 
@@ -9,6 +9,7 @@ pub(crate) fn plain(ident: &Ident) -> String {
     ident.unraw().to_string()
 }
 
+/// A field's name as a template writes it. That of a tuple struct's field is its position.
 pub(crate) fn of_member(member: &Member) -> String {
     match member {
         Member::Named(ident) => plain(ident),
@@ -31,6 +32,7 @@ pub(crate) fn variable(member: &Member) -> Ident {
     }
 }
 
+/// A name that the macro makes up, and that the user's code may refer to.
 pub(crate) fn derived(name: &str) -> Ident {
     Ident::new(name, Span::call_site())
 }
@@ -44,22 +46,26 @@ pub(crate) fn local(name: &str) -> Ident {
 /// The lower-case words of a name in any case: `HTTPError` and `http_error` have the same two.
 pub(crate) fn words(name: &str) -> Vec<String> {
     let mut words = Vec::new();
-    for part in name.split('_').filter(|part| !part.is_empty()) {
-        let letters: Vec<char> = part.chars().collect();
-        for (index, letter) in letters.iter().enumerate() {
-            let starts_word = index == 0
-                || letter.is_uppercase()
-                    && (!letters[index - 1].is_uppercase()
-                        || letters
-                            .get(index + 1)
-                            .is_some_and(|next| next.is_lowercase()));
-            if starts_word {
-                words.push(String::new());
-            }
-            if let Some(word) = words.last_mut() {
-                word.extend(letter.to_lowercase());
-            }
+    let mut word = String::new();
+
+    let mut previous = '_';
+    let mut rest = name.chars();
+    while let Some(letter) = rest.next() {
+        let ends_acronym = rest.as_str().starts_with(char::is_lowercase);
+        let starts_word = letter.is_uppercase() && (!previous.is_uppercase() || ends_acronym);
+        if (starts_word || letter == '_') && !word.is_empty() {
+            words.push(word);
+            word = String::new();
         }
+
+        if letter != '_' {
+            word += &letter.to_lowercase().to_string();
+        }
+        previous = letter;
+    }
+
+    if !word.is_empty() {
+        words.push(word);
     }
     words
 }
@@ -67,19 +73,23 @@ pub(crate) fn words(name: &str) -> Vec<String> {
 /// An entry's name as an enum variant.
 pub(crate) fn variant(name: &str) -> String {
     let mut camel = String::new();
-    for word in words(name) {
+    for word in &words(name) {
         let mut letters = word.chars();
-        camel.extend(
-            letters
-                .next()
-                .into_iter()
-                .flat_map(char::to_uppercase)
-                .chain(letters),
-        );
+        if let Some(first) = letters.next() {
+            camel += &first.to_uppercase().to_string();
+            camel += letters.as_str();
+        }
     }
-    if camel.starts_with(char::is_alphabetic) && camel != "Self" {
+
+    let is_identifier = camel.starts_with(char::is_alphabetic) && camel != "Self";
+    if is_identifier {
         camel
     } else {
         format!("Key{camel}")
     }
+}
+
+/// A path or an expression as a user would write it.
+pub(crate) fn source(tokens: &TokenStream) -> String {
+    tokens.to_string().replace(" :: ", "::")
 }

@@ -45,35 +45,55 @@ const UNITS: &[&str] = &[
     "unix",
 ];
 
+/// One way in which a value can be unfit for a tag.
+struct Instability {
+    words: &'static [&'static str],
+    looks_like: &'static str,
+    harm: &'static str,
+}
+
+const INSTABILITIES: &[Instability] = &[
+    Instability {
+        words: TIME,
+        looks_like: "a timestamp",
+        harm: "all keys of one moment would crowd onto one node",
+    },
+    Instability {
+        words: STATE,
+        looks_like: "a state",
+        harm: "the keys would be lost on another node whenever it changes",
+    },
+    Instability {
+        words: CHANCE,
+        looks_like: "a random value",
+        harm: "related keys would land on different nodes",
+    },
+];
+
 /// What would go wrong in Redis with `name` in a tag, if it looks unstable.
 pub(crate) fn objection(name: &str) -> Option<String> {
-    let words = names::words(name);
-    let word = words
-        .iter()
-        .map(String::as_str)
-        .rfind(|word| !UNITS.contains(word))?;
-    let (what, harm) = if TIME.contains(&word) {
-        (
-            "a timestamp",
-            "all keys of one moment would crowd onto one node",
-        )
-    } else if STATE.contains(&word) {
-        (
-            "a state",
-            "the keys would be lost on another node whenever it changes",
-        )
-    } else if CHANCE.contains(&word) {
-        (
-            "a random value",
-            "related keys would land on different nodes",
-        )
-    } else {
-        return None;
-    };
-    Some(format!(
-        "`{name}` looks like {what}, not a stable ID: Redis Cluster picks a key's node from the \
-         text in braces, so {harm}"
-    ))
+    let word = last_word_before_units(name)?;
+
+    for instability in INSTABILITIES {
+        if instability.words.contains(&word.as_str()) {
+            return Some(format!(
+                "`{name}` looks like {}, not a stable ID: Redis Cluster picks a key's node from \
+                 the text in braces, so {}",
+                instability.looks_like, instability.harm,
+            ));
+        }
+    }
+    None
+}
+
+fn last_word_before_units(name: &str) -> Option<String> {
+    let mut words = names::words(name);
+    while let Some(word) = words.pop() {
+        if !UNITS.contains(&word.as_str()) {
+            return Some(word);
+        }
+    }
+    None
 }
 
 #[cfg(test)]
@@ -93,6 +113,7 @@ mod tests {
         ] {
             assert!(objection(name).is_some(), "{name}");
         }
+
         for name in [
             "format",
             "candidate",

@@ -88,7 +88,7 @@ pub use crate::key::Key;
 #[cfg(feature = "redis")]
 pub use crate::migration::Adoption;
 pub use crate::old_names::OldNames;
-pub use crate::part::{AsPart, Escaped, KeyPart, ResultIfText, StableId};
+pub use crate::part::{AsPart, Escaped, KeyPart, StableId, signatures};
 pub use crate::prefix::Prefix;
 pub use crate::same_slot::SameSlot;
 #[cfg(feature = "lua")]

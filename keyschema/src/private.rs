@@ -1,6 +1,15 @@
 //! What generated code uses. Not public API: it changes with the derive, which is pinned exactly.
 
+// The user's crate may have no prelude, or its own meaning for these names.
+pub use std::borrow::Borrow;
+pub use std::clone::Clone;
+pub use std::cmp::{Eq, PartialEq};
+pub use std::convert::AsRef;
+pub use std::fmt::{Debug, Formatter};
+pub use std::hash::{Hash, Hasher};
+pub use std::mem::discriminant;
 pub use std::option::Option::{self, None, Some};
+pub use std::result::Result::{self, Err, Ok};
 pub use std::string::String;
 pub use std::{fmt, vec};
 
@@ -10,18 +19,20 @@ pub use keyschema_core::{Entry, Layout, Piece, RedisType, Shape, ambiguous_forma
 
 #[cfg(feature = "catalog")]
 pub use crate::catalog::description::*;
-use crate::error::Error;
-use crate::key::Key;
-use crate::old_names::OldNames;
-pub use crate::part::probe::{
-    Borrowed, Declared, Displayed, Fallibility, Flag, NoKeyPart, Parse, Probe,
-};
-pub use crate::part::{OptOuts, Value};
+pub use crate::entity::Entity;
+pub use crate::error::Error;
+pub use crate::key::Key;
+pub use crate::old_names::OldNames;
+pub use crate::part::as_part::{AsPart, Borrowed, Declared};
+pub use crate::part::displayed::Displayed;
+pub use crate::part::probe::{NoKeyPart, Probe};
+pub use crate::part::signatures::{Parsed, Passed, Returned};
+pub use crate::part::{KeyPart, OptOuts, StableId, Value};
 pub use crate::pattern::pattern;
-pub use crate::same_slot::Keys;
-use crate::same_slot::SameSlot;
+pub use crate::prefix::Prefix;
+pub use crate::same_slot::{Keys, SameSlot};
 #[cfg(feature = "lua")]
-pub use crate::script::{arguments::Arguments, join, script_call};
+pub use crate::script::{ScriptCall, ScriptText, arguments::Arguments, join, script_call};
 pub use crate::slot::portable_slot;
 pub use crate::tag::{Tag, earlier_name};
 pub use crate::writer::{Parts, Writer};
@@ -59,6 +70,18 @@ macro_rules! __keyschema_with_lua {
     ({ $($items:tt)* } else { $($error:tt)* }) => { $($error)* };
 }
 
+/// Fills in the fields that an entry does not have.
+pub const BLANK_ENTRY: Entry = Entry {
+    name: "",
+    template: "",
+    before: &[],
+    after: &[],
+    redis_type: None,
+    ttl_ms: None,
+    rivals: &[],
+    was: &[],
+};
+
 /// Reads a key as it is stored.
 #[inline]
 pub fn read<'k>(layout: &Layout, prefix: &str, key: &'k [u8]) -> Option<Reading<'k>> {
@@ -84,15 +107,8 @@ pub fn tag_for<T>(handle: Result<T, Error>, template: &'static str) -> Result<T,
     handle.map_err(|error| error.in_template(template))
 }
 
-/// `Debug` for a variant of a parsed key.
-pub fn debug_variant(
-    f: &mut fmt::Formatter<'_>,
-    name: &str,
-    fields: &[(&str, &dyn fmt::Debug)],
-) -> fmt::Result {
-    let mut output = f.debug_struct(name);
-    for (name, value) in fields {
-        output.field(name, value);
-    }
-    output.finish()
+/// A key that takes no values, unless the tag was refused.
+#[inline(always)]
+pub fn key_of<H>(handle: Result<H, Error>, accessor: fn(&H) -> Key) -> Result<Key, Error> {
+    Ok(accessor(&handle?))
 }

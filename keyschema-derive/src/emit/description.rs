@@ -3,125 +3,140 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::Emitter;
-use crate::template::Written;
+use super::context::Context;
+use super::values::probe;
+#[cfg(feature = "lua")]
+use crate::model::{Checking, Script};
+use crate::model::{Group, Key, Schema, ValueList};
+use crate::names;
+use crate::syntax::attributes;
 use crate::value_type::Class;
-use crate::{names, syntax};
 
-impl Emitter<'_> {
-    pub(super) fn description(&self) -> TokenStream {
-        let (schema, private, layout) = (self.schema, &self.private, &self.layout);
-        let keys = schema.keys.iter().map(|key| {
-            let description = &key.accessor.description;
-            let ttl = self.option(key.ttl.as_ref().map(|ttl| &ttl.text));
-            quote!(#private::KeyDescription { description: #description, ttl: #ttl })
-        });
-        let groups = schema.groups.iter().map(|group| {
-            let (name, description) = (&group.accessor.name, &group.accessor.description);
-            let keys = group.members.iter().map(|member| self.written_call(member));
-            quote!(#private::GroupDescription { name: #name, description: #description, keys: &[#(#keys),*] })
-        });
+pub(super) fn description(cx: &Context<'_>) -> TokenStream {
+    let schema = cx.schema;
+    let name = &cx.name;
+    let description = attributes::description(&schema.input.attrs);
+    let tag = schema.tag.written();
+    let prefix = match schema.prefix {
+        Some(_) => quote!(__keyschema::Some(__KEYSCHEMA_PREFIX)),
+        None => quote!(__keyschema::None),
+    };
 
-        let subject = schema
-            .tag
-            .name()
-            .map_or("constant hash tag".to_owned(), |name| {
-                format!("{name} is declared stable")
-            });
-        let opt_outs = schema
-            .tag
-            .reason
-            .iter()
-            .map(|reason| (subject.clone(), reason));
-        #[cfg(feature = "lua")]
-        let (scripts, opt_outs) = (
-            self.script_descriptions(),
-            opt_outs.chain(self.unchecked_scripts()),
-        );
-        #[cfg(not(feature = "lua"))]
-        let scripts = TokenStream::new();
-        let opt_outs = opt_outs.map(|(subject, reason)| quote!((#subject, #reason)));
-        let values = schema
-            .tag
-            .field
-            .iter()
-            .chain(schema.keys.iter().flat_map(|key| &key.accessor.inputs));
-        let probes = values
-            .filter(|value| value.ty.class == Class::Opaque)
-            .map(|value| self.probe(&value.ty));
+    let keys = schema.keys.iter().map(key);
+    let groups = schema.groups.iter().map(|each| group(each, schema));
+    #[cfg(feature = "lua")]
+    let scripts = schema.scripts.iter().map(|each| script(each, schema));
+    #[cfg(not(feature = "lua"))]
+    let scripts: [TokenStream; 0] = [];
+    let opt_outs = opt_outs(schema);
 
-        let (input, all) = (schema.input, names::local("opt_outs"));
-        let (ident, name, description) = (
-            names::respan(&input.ident),
-            names::plain(&input.ident),
-            syntax::description(&input.attrs),
-        );
-        let (tag, (impl_generics, ty_generics, where_clause)) = (
-            Written(&schema.tag.tokens).to_string(),
-            input.generics.split_for_impl(),
-        );
-        let prefix = self.option(schema.prefix.as_ref().map(|_| quote!(__KEYSCHEMA_PREFIX)));
-        quote! { #private::with_catalog! {
+    let ident = names::respan(&schema.input.ident);
+    let (impl_generics, ty_generics, where_clause) = schema.input.generics.split_for_impl();
+    quote! {
+        // The runtime may lack the feature `catalog` even if this crate has it.
+        __keyschema::with_catalog! {
             #[automatically_derived]
-            impl #impl_generics #private::Described for #ident #ty_generics #where_clause {
-                const DESCRIPTION: &'static #private::Description = &#private::Description {
+            impl #impl_generics __keyschema::Described for #ident #ty_generics #where_clause {
+                const DESCRIPTION: &'static __keyschema::Description = &__keyschema::Description {
                     name: #name,
                     description: #description,
-                    layout: &#layout,
+                    layout: &__KEYSCHEMA_LAYOUT,
                     prefix: #prefix,
                     tag: #tag,
                     keys: &[#(#keys),*],
                     groups: &[#(#groups),*],
-                    scripts: &[#scripts],
-                    opt_outs: |#all| {
-                        #(#all.push(#opt_outs);)*
-                        #(#probes::opt_outs(#all);)*
-                    },
+                    scripts: &[#(#scripts),*],
+                    opt_outs: #opt_outs,
                 };
             }
-        } }
+        }
     }
+}
 
-    #[cfg(feature = "lua")]
-    fn script_descriptions(&self) -> TokenStream {
-        use crate::model::{Checking, Script};
-        let describe = |script: &Script| {
-            let (private, name, description) = (
-                &self.private,
-                &script.accessor.name,
-                &script.accessor.description,
-            );
-            let ([keys, args], is_portable) = (self.script_lists(script), script.is_portable());
-            let checked = match script.checking {
-                Checking::Full => quote!(Full),
-                Checking::Partial => quote!(Partial),
-                Checking::Off(_) => quote!(Syntax),
-            };
-            quote! {
-                #private::ScriptDescription {
-                    name: #name,
-                    description: #description,
-                    keys: &[#(#keys),*],
-                    args: &[#(#args),*],
-                    checked: #private::Checked::#checked,
-                    is_portable: #is_portable,
-                },
-            }
+fn key(key: &Key) -> TokenStream {
+    let description = &key.accessor.description;
+    let ttl = match &key.ttl {
+        Some(ttl) => {
+            let text = &ttl.text;
+            quote!(__keyschema::Some(#text))
+        }
+        None => quote!(__keyschema::None),
+    };
+
+    quote!(__keyschema::KeyDescription { description: #description, ttl: #ttl })
+}
+
+fn group(group: &Group, schema: &Schema<'_>) -> TokenStream {
+    let name = &group.accessor.name;
+    let description = &group.accessor.description;
+    let keys = group.written_calls(&schema.keys);
+
+    quote! {
+        __keyschema::GroupDescription {
+            name: #name,
+            description: #description,
+            keys: &[#(#keys),*],
+        }
+    }
+}
+
+#[cfg(feature = "lua")]
+fn script(script: &Script, schema: &Schema<'_>) -> TokenStream {
+    let name = &script.accessor.name;
+    let description = &script.accessor.description;
+    let keys = script.written_keys(&schema.keys);
+    let args = script.written_args(&schema.keys, &schema.tag);
+    let is_portable = script.is_portable();
+    let checked = match script.checking {
+        Checking::Full => quote!(Full),
+        Checking::Partial => quote!(Partial),
+        Checking::Off(_) => quote!(Syntax),
+    };
+
+    quote! {
+        __keyschema::ScriptDescription {
+            name: #name,
+            description: #description,
+            keys: &[#(#keys),*],
+            args: &[#(#args),*],
+            checked: __keyschema::Checked::#checked,
+            is_portable: #is_portable,
+        }
+    }
+}
+
+/// A closure that lists each rule which the struct, or a type in its keys, sets aside.
+fn opt_outs(schema: &Schema<'_>) -> TokenStream {
+    let all = names::local("opt_outs");
+    let mut statements = TokenStream::new();
+
+    if let Some(reason) = &schema.tag.reason {
+        let subject = match schema.tag.name() {
+            Some(name) => format!("{name} is declared stable"),
+            None => "constant hash tag".to_owned(),
         };
-        self.schema.scripts.iter().map(describe).collect()
+        statements.extend(quote!(#all.push((#subject, #reason));));
     }
 
     #[cfg(feature = "lua")]
-    fn unchecked_scripts(&self) -> impl Iterator<Item = (String, &String)> {
-        self.schema
-            .scripts
-            .iter()
-            .filter_map(|script| match &script.checking {
-                crate::model::Checking::Off(reason) => Some((
-                    format!("the script {} is unchecked", script.accessor.name),
-                    reason,
-                )),
-                _ => None,
-            })
+    for script in &schema.scripts {
+        if let Checking::Off(reason) = &script.checking {
+            let subject = format!("the script {} is unchecked", script.accessor.name);
+            statements.extend(quote!(#all.push((#subject, #reason));));
+        }
     }
+
+    let mut values = ValueList::default();
+    values.add_all(schema.tag.field.as_slice());
+    for key in &schema.keys {
+        values.add_all(&key.accessor.inputs);
+    }
+    for value in &values {
+        if value.ty.class == Class::Opaque {
+            let probe = probe(&value.ty);
+            statements.extend(quote!(#probe::opt_outs(#all);));
+        }
+    }
+
+    quote!(|#all| { #statements })
 }

@@ -1,203 +1,146 @@
-//! The methods that prepare a script's call, and their docs.
-
-use std::rc::Rc;
+//! The methods that prepare a script's call.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::spanned::Spanned as _;
 
-use super::Emitter;
-use super::accessors::{Method, locate};
-use super::docs::{code, described, escape, link, row, summary};
-use super::types::Outcome;
-use crate::model::{Checking, Piece, Script, ScriptArg, ScriptKey, Template, Value};
+use super::accessors::add_to_both;
+use super::context::Context;
+use super::forward::{Target, TargetKind};
+use super::methods::Impls;
+use super::returns::{Fails, Returns};
+use super::{docs, expressions, values};
+use crate::model::{Key, Piece, Script, ScriptArg, ScriptKey, TemplateView, Value};
 use crate::names;
-use crate::value_type::Class;
 
-impl Emitter<'_> {
-    /// The handle's method, and the struct's.
-    pub(super) fn script(&self, script: &Script) -> Option<(TokenStream, TokenStream)> {
-        let (krate, private, reply, source) =
-            (self.krate, &self.private, &script.reply, &script.source);
-        let mut checked = self.checked_by(script.keys.iter().filter_map(ScriptKey::call));
-        checked.extend(script.keys.iter().filter_map(ScriptKey::passed).cloned());
-        let outcome = self.outcome(&checked);
-
-        let (keys, args) = (self.script_keys(script, &outcome), names::local("args"));
-        let pushes = script
-            .args
-            .iter()
-            .map(|arg| self.push_arg(arg, &quote!(#args)));
-        let (sha, count) = (sha(script), script.args.len());
-        let watched = script
-            .file
-            .as_ref()
-            .and_then(|path| path.to_str())
-            .map(|path| {
-                quote!(
-                    const _: &[::core::primitive::u8] = ::core::include_bytes!(#path);
-                )
-            });
-        let call = self.succeed(
-            &outcome,
-            &quote!(#private::script_call(#source, #sha, #keys, #args)),
-        );
-        let ty = quote!(#krate::ScriptCall<#reply>);
-        let docs = described(&script.accessor, &self.script_facts(script));
-        let method = self.method(Method {
-            ident: names::respan(&script.accessor.ident),
-            docs: docs.clone(),
-            inputs: &script.accessor.inputs,
-            returns: self.returns(&outcome, &ty),
-            body: quote! {
-                #watched
-                let mut #args = #private::Arguments::with_capacity(#count);
-                #(#pushes)*
-                #call
-            },
-        })?;
-        Some((
-            method,
-            self.forward(&script.accessor, "script", &docs, &checked, &ty, None)?,
-        ))
+pub(super) fn add_script(cx: &Context<'_>, script: &Script, impls: &mut Impls) {
+    if impls.of_handle.has(&script.accessor.name) {
+        return;
     }
 
-    fn script_keys(&self, script: &Script, outcome: &Outcome) -> TokenStream {
-        let (krate, private) = (self.krate, &self.private);
-        let (mut keys, mut more) = (Vec::new(), quote!([]));
-        for key in &script.keys {
-            match key {
-                ScriptKey::Entry(call) => keys.push(self.call(call, outcome)),
-                ScriptKey::Passed(key) => {
-                    let key = &key.variable;
-                    keys.push(quote!(#krate::Key::clone(&#key)));
-                }
-                ScriptKey::More(rest) => {
-                    let rest = &rest.variable;
-                    more = quote!(#rest[..]);
-                }
-            }
+    let reply = &script.reply;
+    let returns = Returns {
+        value: quote!(__keyschema::ScriptCall<#reply>),
+        fails: fails(cx, script),
+    };
+
+    let target = Target {
+        kind: TargetKind::Script,
+        accessor: &script.accessor,
+        docs: &docs::script(cx, script),
+        returns: &returns,
+    };
+    add_to_both(cx, &target, body(cx, script, &returns), impls);
+}
+
+/// Only KEYS can be refused. A key that is passed in may have another tag.
+fn fails(cx: &Context<'_>, script: &Script) -> Fails {
+    let mut fails = Fails::Never;
+    for key in &script.keys {
+        match key {
+            ScriptKey::Entry(call) => fails = fails.or(&expressions::call_fails(cx, call)),
+            ScriptKey::Passed(_) | ScriptKey::More(_) => return Fails::Sometimes,
         }
-        if script.keys.iter().all(|key| key.call().is_some()) {
-            return self.same_slot(&keys);
-        }
-        let template = crate::template::Written(&self.schema.tag.tokens).to_string();
-        let joined = quote!(#private::join(&self.0, #template, #private::vec![#(#keys),*], &#more));
-        self.attempt(&Outcome::Checked, &joined, outcome)
+    }
+    fails
+}
+
+fn body(cx: &Context<'_>, script: &Script, returns: &Returns) -> TokenStream {
+    let mut body = TokenStream::new();
+
+    // Including the file makes Cargo rebuild when it is edited.
+    if let Some(file) = &script.lua.file
+        && let Some(path) = file.to_str()
+    {
+        body.extend(quote!(
+            const _: &[::core::primitive::u8] = ::core::include_bytes!(#path);
+        ));
     }
 
-    fn push_arg(&self, arg: &ScriptArg, args: &TokenStream) -> TokenStream {
-        let layout = &self.layout;
-        let at_type = |value: &Rc<Value>| {
-            let variable = &value.variable;
-            locate(quote!(&#variable), value.ty.tokens.span())
-        };
-        match arg {
-            ScriptArg::Plain(value) if value.ty.class == Class::Integer => {
-                self.push_arg(&ScriptArg::Part(Rc::clone(value)), args)
+    let args = names::local("args");
+    let count = script.args.len();
+    body.extend(quote!(let mut #args = __keyschema::Arguments::with_capacity(#count);));
+    for arg in &script.args {
+        let append = append_arg(cx, arg);
+        body.extend(quote!(#args.#append;));
+    }
+
+    let source = &script.lua.text;
+    let sha = script.lua.sha();
+    let keys = keys(cx, script, returns);
+    let call = quote!(__keyschema::script_call(#source, #sha, #keys, #args));
+    body.extend(returns.of_value(cx, call));
+    body
+}
+
+/// KEYS, as a `SameSlot`.
+fn keys(cx: &Context<'_>, script: &Script, returns: &Returns) -> TokenStream {
+    let mut keys = Vec::new();
+    let mut more = quote!([]);
+    for key in &script.keys {
+        match key {
+            ScriptKey::Entry(call) => keys.push(expressions::call(cx, call, returns)),
+            ScriptKey::Passed(value) => {
+                let key = &value.variable;
+                keys.push(quote!(__keyschema::Key::clone(&#key)));
             }
-            ScriptArg::Plain(value) => {
-                let value = at_type(value);
-                quote!(#args.push(#value);)
-            }
-            ScriptArg::Slice(value) => {
-                let value = at_type(value);
-                quote!(#args.extend(#value);)
-            }
-            ScriptArg::Part(value) => {
-                let part = self.part(value);
-                quote!(#args.spell(#part);)
-            }
-            ScriptArg::TagValue => quote!(#args.spell(self.0.value(&#layout));),
-            ScriptArg::Prefix(key) => {
-                let Template {
-                    literal,
-                    before,
-                    after,
-                    ..
-                } = &self.schema.keys[*key].template;
-                let known = |pieces: &[Piece]| {
-                    pieces
-                        .iter()
-                        .take_while(|piece| !matches!(piece, Piece::Value(_)))
-                        .cloned()
-                        .collect()
-                };
-                let parts = self.parts(&Template {
-                    literal: literal.clone(),
-                    text: String::new(),
-                    has_tag: true,
-                    before: known(before),
-                    after: known(after),
-                });
-                quote!(#args.spell(#parts);)
+            ScriptKey::More(value) => {
+                let list = &value.variable;
+                more = quote!(#list[..]);
             }
         }
     }
 
-    /// KEYS and ARGV as they are declared.
-    pub(super) fn script_lists(&self, script: &Script) -> [Vec<String>; 2] {
-        let keys = script.keys.iter().map(|key| match key {
-            ScriptKey::Entry(call) => self.written_call(call),
-            ScriptKey::Passed(value) => value.name.clone(),
-            ScriptKey::More(value) => format!("..{}", value.name),
-        });
-        let args = script.args.iter().map(|arg| match arg {
-            ScriptArg::Plain(value) | ScriptArg::Part(value) => value.name.clone(),
-            ScriptArg::Slice(value) => format!("..{}", value.name),
-            ScriptArg::TagValue => self.schema.tag.name().unwrap_or_default().to_owned(),
-            ScriptArg::Prefix(key) => format!("prefix({})", self.schema.keys[*key].accessor.name),
-        });
-        [keys.collect(), args.collect()]
+    let is_own = |key: &ScriptKey| matches!(key, ScriptKey::Entry(_));
+    if script.keys.iter().all(is_own) {
+        return expressions::same_slot(&keys);
     }
 
-    fn script_cells(&self, script: &Script) -> [String; 3] {
-        let [keys, args] = self.script_lists(script).map(|names| match &names[..] {
-            [] => "none".to_owned(),
-            names => names
-                .iter()
-                .map(|name| code(name))
-                .collect::<Vec<_>>()
-                .join(", "),
-        });
-        let mut notes = match &script.checking {
-            Checking::Full => "Checked.".to_owned(),
-            Checking::Partial => {
-                "Only partly checked: some command or key could not be followed.".to_owned()
-            }
-            Checking::Off(reason) => format!("Unchecked. Reason: {}", escape(reason)),
-        };
-        if !script.is_portable() {
-            notes.insert_str(0, "It builds keys from a prefix, so it is not portable to servers that insist on declared keys. ");
+    let tag = cx.schema.tag.written();
+    let joined = quote!(__keyschema::join(&self.0, #tag, __keyschema::vec![#(#keys),*], &#more));
+    returns.try_result(cx, &joined)
+}
+
+/// The call of `Arguments` that appends `arg`.
+fn append_arg(cx: &Context<'_>, arg: &ScriptArg) -> TokenStream {
+    let spell = |parts: TokenStream| quote!(spell(#parts));
+
+    match arg {
+        ScriptArg::Plain(value) => {
+            let reference = reference_at_type(value);
+            quote!(push(#reference))
         }
-        [keys, args, notes]
-    }
-
-    fn script_facts(&self, script: &Script) -> String {
-        let [keys, args, notes] = self.script_cells(script);
-        format!("Prepares a call of a Lua script. KEYS: {keys}. ARGV: {args}. {notes}")
-    }
-
-    pub(super) fn script_table(&self) -> String {
-        let rows = self.schema.scripts.iter().map(|script| {
-            let [keys, args, notes] = self.script_cells(script);
-            row(&[
-                &link(&script.accessor),
-                &keys,
-                &args,
-                &notes,
-                &summary(&script.accessor),
-            ])
-        });
-        let heading = "\n# Scripts\n\n| Script | KEYS | ARGV | Checks | Description |\n|---|---|---|---|---|\n";
-        if self.schema.scripts.is_empty() {
-            String::new()
-        } else {
-            heading.to_owned() + &rows.collect::<String>()
+        ScriptArg::Slice(value) => {
+            let reference = reference_at_type(value);
+            quote!(extend(#reference))
         }
+        ScriptArg::Part(value) => spell(values::part(cx, value)),
+        ScriptArg::TagValue => spell(expressions::tag_value()),
+        ScriptArg::Prefix(key) => spell(prefix_parts(cx, &cx.schema.keys[*key])),
     }
 }
 
-pub(super) fn sha(script: &Script) -> String {
-    sha1_smol::Sha1::from(&script.source).digest().to_string()
+/// `&value`, such that a type which cannot go in ARGV is reported where it is declared.
+fn reference_at_type(value: &Value) -> TokenStream {
+    let variable = &value.variable;
+    expressions::located_at(value.ty.tokens.span(), quote!(&#variable))
+}
+
+/// The `Parts` of a key up to its first value.
+fn prefix_parts(cx: &Context<'_>, key: &Key) -> TokenStream {
+    let whole = key.template(&cx.schema.tag);
+    let start = TemplateView {
+        before: until_value(whole.before),
+        after: until_value(whole.after),
+        ..whole
+    };
+    expressions::parts(cx, start)
+}
+
+fn until_value(pieces: &[Piece]) -> &[Piece] {
+    let is_value = |piece: &Piece| matches!(piece, Piece::Value(..));
+    match pieces.iter().position(is_value) {
+        Some(first_value) => &pieces[..first_value],
+        None => pieces,
+    }
 }

@@ -1,21 +1,17 @@
 //! `#[keys(..)]`.
 
 use keyschema_core::RedisType;
-use proc_macro2::{Delimiter, Ident, TokenStream};
+use proc_macro2::{Delimiter, Ident};
 use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::{Attribute, Expr, LitStr, Token};
 
-use super::{Param, description, group, list, merged, params, string_value};
-use crate::errors::{Errors, unknown};
-
-const TTL_UNITS: [(&str, u64); 5] = [
-    ("ms", 1),
-    ("s", 1_000),
-    ("m", 60_000),
-    ("h", 3_600_000),
-    ("d", 86_400_000),
-];
+use super::attributes::{description, string_value};
+use super::list::{delimited, read_attributes, read_items, skip_to_comma};
+use super::params::{self, Param};
+use super::ttl::Ttl;
+use crate::errors::Errors;
+use crate::suggest::unknown;
 
 pub(crate) struct Entry {
     pub(crate) name: Ident,
@@ -30,7 +26,7 @@ pub(crate) struct Entry {
 }
 
 pub(crate) enum Body {
-    Template(LitStr),
+    Key(LitStr),
     Group(Vec<Member>),
 }
 
@@ -40,103 +36,129 @@ pub(crate) struct Member {
     pub(crate) args: Vec<Expr>,
 }
 
-#[derive(Clone)]
-pub(crate) struct Ttl {
-    pub(crate) text: String,
-    pub(crate) millis: u64,
-}
-
 pub(crate) fn parse(attrs: &[Attribute], errors: &mut Errors) -> Vec<Entry> {
-    merged(attrs, "keys", errors, entry)
+    let mut entries = Vec::new();
+    read_attributes(attrs, "keys", errors, &mut |input, errors| {
+        entries.push(entry(input, errors)?);
+        Ok(())
+    });
+    entries
 }
 
 fn entry(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Entry> {
-    let attrs = input.call(Attribute::parse_outer)?;
-    let name: Ident = input.parse()?;
     let errors_before = errors.count();
-    let params = params(input, errors);
-    let type_name = match input.parse::<Option<Token![:]>>()? {
-        Some(_) => Some(input.parse::<Ident>()?),
-        None => None,
-    };
-    let has_equals = input.parse::<Option<Token![=]>>()?.is_some();
-    let body = match group(input, Delimiter::Bracket) {
-        Some(members) => Some(Body::Group(list(members, errors, member))),
-        None => input.parse::<Option<LitStr>>()?.map(Body::Template),
-    };
-    if !has_equals || body.is_none() {
-        errors.add(
-            &name,
-            format!("expected `{name} = \"template\"`, or `{name} = [entry, ..]` for a group"),
-        );
-        while !input.is_empty() && !input.peek(Token![,]) {
-            input.parse::<proc_macro2::TokenTree>()?;
-        }
-    }
+
+    let attrs = Attribute::parse_outer(input)?;
+    let name: Ident = input.parse()?;
+    let params = params::parse(input, errors);
+    let type_name = type_name(input)?;
+    let body = body(input, &name, errors)?;
+
     let mut entry = Entry {
-        body: body.unwrap_or_else(|| Body::Template(LitStr::new("", name.span()))),
         name,
         description: description(&attrs),
         params,
         redis_type: None,
         ttl: None,
         was: Vec::new(),
+        body,
         is_damaged: errors.count() > errors_before,
     };
-    if let Some(type_name) = type_name {
-        entry.redis_type = RedisType::from_name(&type_name.to_string());
-        if entry.redis_type.is_none() {
-            errors.add(
-                &type_name,
-                unknown(
-                    "Redis type",
-                    &type_name.to_string(),
-                    &RedisType::ALL
-                        .iter()
-                        .map(|known| known.name())
-                        .collect::<Vec<_>>(),
-                ),
-            );
-        } else {
-            entry.forbid_on_group(type_name.to_token_stream(), "type", errors);
-        }
+
+    if let Some(type_name) = &type_name {
+        entry.set_type(type_name, errors);
     }
-    attrs.iter().for_each(|attr| entry.apply(attr, errors));
+    for attr in &attrs {
+        entry.apply(attr, errors);
+    }
     Ok(entry)
 }
 
-pub(crate) fn member(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Member> {
+/// `: hash`, if it is there.
+fn type_name(input: ParseStream<'_>) -> syn::Result<Option<Ident>> {
+    if input.parse::<Token![:]>().is_err() {
+        return Ok(None);
+    }
+    Ok(Some(input.parse()?))
+}
+
+/// `= "template"` or `= [member, ..]`.
+fn body(input: ParseStream<'_>, name: &Ident, errors: &mut Errors) -> syn::Result<Body> {
+    let has_equals = input.parse::<Token![=]>().is_ok();
+    let body = template_or_members(input, errors)?;
+
+    if !has_equals || body.is_none() {
+        let message =
+            format!("expected `{name} = \"template\"`, or `{name} = [entry, ..]` for a group");
+        errors.add(name, &message);
+        skip_to_comma(input)?;
+    }
+
+    // As a key with an empty template, the entry still has accessors for its callers.
+    Ok(body.unwrap_or(Body::Key(LitStr::new("", name.span()))))
+}
+
+fn template_or_members(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Option<Body>> {
+    if input.peek(LitStr) {
+        return Ok(Some(Body::Key(input.parse()?)));
+    }
+    let Some(list) = delimited(input, Delimiter::Bracket) else {
+        return Ok(None);
+    };
+
+    let mut members = Vec::new();
+    read_items(list, errors, &mut |input, errors| {
+        members.push(member(input, errors)?);
+        Ok(())
+    });
+    Ok(Some(Body::Group(members)))
+}
+
+/// `name` or `name(argument, ..)`.
+pub(super) fn member(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Member> {
     let name = input.parse()?;
-    let args = group(input, Delimiter::Parenthesis).unwrap_or_default();
-    Ok(Member {
-        name,
-        args: list(args, errors, |input, _| input.parse()),
-    })
+
+    let mut args = Vec::new();
+    if let Some(list) = delimited(input, Delimiter::Parenthesis) {
+        read_items(list, errors, &mut |input, _| {
+            args.push(input.parse()?);
+            Ok(())
+        });
+    }
+    Ok(Member { name, args })
 }
 
 impl Entry {
+    fn set_type(&mut self, type_name: &Ident, errors: &mut Errors) {
+        let name = type_name.to_string();
+        self.redis_type = RedisType::from_name(&name);
+        if self.redis_type.is_some() {
+            self.forbid_on_group(type_name, "type", errors);
+            return;
+        }
+
+        let mut valid = Vec::new();
+        for redis_type in RedisType::ALL {
+            valid.push(redis_type.name());
+        }
+        errors.add(type_name, &unknown("Redis type", &name, &valid));
+    }
+
     fn apply(&mut self, attr: &Attribute, errors: &mut Errors) {
-        let Some(name) = attr.path().segments.last().map(|last| &last.ident) else {
+        let Some(last) = attr.path().segments.last() else {
             return;
         };
+        let name = &last.ident;
+
         match (name.to_string().as_str(), string_value(attr)) {
             ("doc", Some(_)) => {}
-            ("ttl", Some(text)) if self.redis_type == Some(RedisType::Channel) => {
-                errors.add(
-                    text,
-                    "a channel stores nothing, so it has no TTL; remove `#[ttl]`",
-                );
-            }
-            ("ttl", Some(text)) => {
-                self.forbid_on_group(attr.to_token_stream(), "TTL", errors);
-                if let Some(ttl) = errors.keep(ttl(text)) {
-                    errors.set_once(&mut self.ttl, name, ttl);
-                }
-            }
+            ("ttl", Some(text)) => self.set_ttl(attr, name, text, errors),
             ("was", Some(template)) => {
-                self.forbid_on_group(attr.to_token_stream(), "earlier name", errors);
-                self.was
-                    .push(LitStr::new(&template.value(), template.span()));
+                self.forbid_on_group(attr, "earlier name", errors);
+
+                // syn is built without `Clone`.
+                let copy = LitStr::new(&template.value(), template.span());
+                self.was.push(copy);
             }
             ("doc", None) => errors.add(attr, "expected a doc comment, or `#[doc = \"text\"]`"),
             ("ttl", None) => errors.add(attr, "expected a TTL in quotes, as in `#[ttl = \"30d\"]`"),
@@ -145,43 +167,29 @@ impl Entry {
                 attr,
                 "to leave an entry out, give it its own `#[cfg_attr(condition, keys(..))]`",
             ),
-            (other, _) => errors.add(name, unknown("attribute", other, &["ttl", "was"])),
+            (other, _) => errors.add(name, &unknown("attribute", other, &["ttl", "was"])),
         }
     }
 
-    fn forbid_on_group(&self, at: TokenStream, what: &str, errors: &mut Errors) {
+    fn set_ttl(&mut self, attr: &Attribute, name: &Ident, text: &LitStr, errors: &mut Errors) {
+        if let Some(RedisType::Channel) = self.redis_type {
+            let message = "a channel stores nothing, so it has no TTL; remove `#[ttl]`";
+            errors.add(text, message);
+            return;
+        }
+        self.forbid_on_group(attr, "TTL", errors);
+
+        match Ttl::parse(text.value()) {
+            Ok(ttl) => errors.set_once(&mut self.ttl, name, ttl),
+            Err(mistake) => errors.add(text, mistake),
+        }
+    }
+
+    fn forbid_on_group(&self, at: &dyn ToTokens, what: &str, errors: &mut Errors) {
         if let Body::Group(_) = self.body {
-            errors.add(
-                at,
-                format!("a group is not stored, so it has no {what}; move this to its keys"),
-            );
+            let message =
+                format!("a group is not stored, so it has no {what}; move this to its keys");
+            errors.add(at, &message);
         }
     }
-}
-
-fn ttl(literal: &LitStr) -> syn::Result<Ttl> {
-    let text = literal.value();
-    let (number, unit) = text.split_at(
-        text.find(|c: char| !c.is_ascii_digit())
-            .unwrap_or(text.len()),
-    );
-    let mistake = match TTL_UNITS.iter().find(|(name, _)| *name == unit) {
-        Some((_, unit)) if !number.is_empty() => {
-            match number
-                .parse::<u64>()
-                .ok()
-                .and_then(|number| number.checked_mul(*unit))
-            {
-                Some(0) => "a TTL of zero would delete the key at once; give a longer one, or none",
-                Some(millis) if i64::try_from(millis).is_ok() => return Ok(Ttl { text, millis }),
-                _ => {
-                    "this TTL is longer than Redis can store; leave `#[ttl]` out for a key that never expires"
-                }
-            }
-        }
-        _ => {
-            "a TTL is a whole number and then `ms`, `s`, `m`, `h` or `d`, as in \"30d\" or \"90m\""
-        }
-    };
-    Err(syn::Error::new(literal.span(), mistake))
 }

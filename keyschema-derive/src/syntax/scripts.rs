@@ -1,16 +1,20 @@
 //! `#[scripts(..)]`.
 
-use proc_macro2::{Delimiter, Ident};
+use proc_macro2::{Delimiter, Ident, TokenStream};
 use syn::parse::ParseStream;
 use syn::{Attribute, LitStr, Token, Type};
 
+use super::attributes::{description, string_value};
 use super::entries::{Member, member};
-use super::{Param, description, group, list, merged, params, string_value};
-use crate::errors::{Errors, unknown};
+use super::list::{delimited, read_attributes, read_items};
+use super::params::{self, Param};
+use crate::errors::{Errors, error_at};
+use crate::suggest::unknown;
 
-pub(crate) struct Script {
+pub(crate) struct Declaration {
     pub(crate) name: Ident,
     pub(crate) description: String,
+    /// The reason in `#[unchecked = ".."]`.
     pub(crate) unchecked: Option<String>,
     pub(crate) params: Vec<Param>,
     pub(crate) reply: Option<Type>,
@@ -29,7 +33,9 @@ pub(crate) enum KeyItem {
 }
 
 pub(crate) enum ArgItem {
+    /// A parameter or a field.
     Value(Ident),
+    /// `prefix(entry)`
     Prefix(Ident),
 }
 
@@ -38,28 +44,31 @@ pub(crate) enum Source {
     File(LitStr),
 }
 
-pub(crate) fn parse(attrs: &[Attribute], errors: &mut Errors) -> Vec<Script> {
-    merged(attrs, "scripts", errors, script)
+pub(crate) fn parse(attrs: &[Attribute], errors: &mut Errors) -> Vec<Declaration> {
+    let mut declarations = Vec::new();
+    read_attributes(attrs, "scripts", errors, &mut |input, errors| {
+        declarations.push(declaration(input, errors)?);
+        Ok(())
+    });
+    declarations
 }
 
-fn script(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Script> {
-    let attrs = input.call(Attribute::parse_outer)?;
-    let name: Ident = input.parse()?;
+fn declaration(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Declaration> {
     let errors_before = errors.count();
-    let params = params(input, errors);
-    let reply = input
-        .parse::<Option<Token![->]>>()?
-        .map(|_| input.parse())
-        .transpose()?;
-    let Some(body) = group(input, Delimiter::Brace) else {
+
+    let attrs = Attribute::parse_outer(input)?;
+    let name: Ident = input.parse()?;
+    let params = params::parse(input, errors);
+    let reply = reply(input)?;
+    let Some(settings) = delimited(input, Delimiter::Brace) else {
         let message =
             format!("expected `{name}(parameters) -> Reply {{ keys = [..], lua = \"..\" }}`");
-        return Err(syn::Error::new(name.span(), message));
+        return Err(error_at(&name, &message));
     };
-    let description = description(&attrs);
-    let mut script = Script {
+
+    let mut declaration = Declaration {
         name,
-        description,
+        description: description(&attrs),
         unchecked: None,
         params,
         reply,
@@ -68,76 +77,125 @@ fn script(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Script> {
         source: None,
         is_damaged: false,
     };
-    list(body, errors, |input, errors| script.setting(input, errors));
-    for attr in attrs.iter().filter(|attr| !attr.path().is_ident("doc")) {
-        let reason = string_value(attr)
-            .map(LitStr::value)
-            .filter(|reason| !reason.trim().is_empty());
-        match (reason, attr.path().get_ident()) {
-            (Some(reason), Some(name)) if name == "unchecked" => errors.set_once(&mut script.unchecked, name, reason),
-            _ => errors.add(attr, "a script takes doc comments and `#[unchecked = \"reason\"]`, with a reason for the docs"),
-        }
+    read_items(settings, errors, &mut |input, errors| {
+        declaration.read_setting(input, errors)
+    });
+    for attr in &attrs {
+        declaration.apply(attr, errors);
     }
-    script.is_damaged = errors.count() > errors_before;
-    Ok(script)
+
+    declaration.is_damaged = errors.count() > errors_before;
+    Ok(declaration)
 }
 
-impl Script {
-    fn setting(&mut self, input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<()> {
+/// `-> Reply`, if it is there.
+fn reply(input: ParseStream<'_>) -> syn::Result<Option<Type>> {
+    if input.parse::<Token![->]>().is_err() {
+        return Ok(None);
+    }
+    Ok(Some(input.parse()?))
+}
+
+impl Declaration {
+    /// The items of `keys = [..]`.
+    pub(crate) fn key_items(&self) -> &[KeyItem] {
+        self.keys.as_deref().unwrap_or_default()
+    }
+
+    fn read_setting(&mut self, input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<()> {
         let name: Ident = input.parse()?;
         input.parse::<Token![=]>()?;
-        let items = || {
-            group(input, Delimiter::Bracket)
-                .ok_or_else(|| syn::Error::new(name.span(), format!("expected `{name} = [..]`")))
-        };
+
         match name.to_string().as_str() {
             "keys" => {
-                let keys = list(items()?, errors, |input, errors| {
-                    match input.parse::<Option<Token![..]>>()? {
-                        Some(_) => input.parse().map(KeyItem::More),
-                        None => member(input, errors).map(KeyItem::One),
-                    }
-                });
+                let keys = key_items(bracketed(input, &name)?, errors);
                 errors.set_once(&mut self.keys, &name, keys);
             }
             "args" => {
-                let args = list(items()?, errors, |input, _| arg(input));
+                let args = arg_items(bracketed(input, &name)?, errors);
                 errors.set_once(&mut self.args, &name, args);
             }
             "lua" | "file" if self.source.is_some() => {
-                return Err(syn::Error::new(
-                    name.span(),
-                    "a script has one source; keep one `lua` or `file`",
-                ));
+                let message = "a script has one source; keep one `lua` or `file`";
+                return Err(error_at(&name, message));
             }
             "lua" => self.source = Some(Source::Inline(input.parse()?)),
             "file" => self.source = Some(Source::File(input.parse()?)),
             other => {
-                return Err(syn::Error::new(
-                    name.span(),
-                    unknown("setting", other, &["keys", "args", "lua", "file"]),
-                ));
+                let message = unknown("setting", other, &["keys", "args", "lua", "file"]);
+                return Err(error_at(&name, &message));
             }
         }
         Ok(())
     }
+
+    fn apply(&mut self, attr: &Attribute, errors: &mut Errors) {
+        if attr.path().is_ident("doc") {
+            return;
+        }
+
+        let reason = string_value(attr).map(LitStr::value).unwrap_or_default();
+        match attr.path().get_ident() {
+            Some(name) if name == "unchecked" && !reason.trim().is_empty() => {
+                errors.set_once(&mut self.unchecked, name, reason);
+            }
+            _ => errors.add(
+                attr,
+                "a script takes doc comments and `#[unchecked = \"reason\"]`, with a reason for \
+                 the docs",
+            ),
+        }
+    }
 }
 
-fn arg(input: ParseStream<'_>) -> syn::Result<ArgItem> {
+fn bracketed(input: ParseStream<'_>, setting: &Ident) -> syn::Result<TokenStream> {
+    delimited(input, Delimiter::Bracket)
+        .ok_or_else(|| error_at(setting, &format!("expected `{setting} = [..]`")))
+}
+
+fn key_items(list: TokenStream, errors: &mut Errors) -> Vec<KeyItem> {
+    let mut items = Vec::new();
+    read_items(list, errors, &mut |input, errors| {
+        items.push(key_item(input, errors)?);
+        Ok(())
+    });
+    items
+}
+
+fn key_item(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<KeyItem> {
+    if input.parse::<Token![..]>().is_ok() {
+        Ok(KeyItem::More(input.parse()?))
+    } else {
+        Ok(KeyItem::One(member(input, errors)?))
+    }
+}
+
+fn arg_items(list: TokenStream, errors: &mut Errors) -> Vec<ArgItem> {
+    let mut items = Vec::new();
+    read_items(list, errors, &mut |input, _| {
+        items.push(arg_item(input)?);
+        Ok(())
+    });
+    items
+}
+
+fn arg_item(input: ParseStream<'_>) -> syn::Result<ArgItem> {
     // A slice may be written as it is in `keys`.
     input.parse::<Option<Token![..]>>()?;
+
     let name: Ident = input.parse().map_err(|error| {
-        syn::Error::new(
-            error.span(),
-            "expected a parameter, a field or `prefix(entry)`",
-        )
+        let message = "expected a parameter, a field or `prefix(entry)`";
+        syn::Error::new(error.span(), message)
     })?;
-    match group(input, Delimiter::Parenthesis) {
+
+    match delimited(input, Delimiter::Parenthesis) {
         None => Ok(ArgItem::Value(name)),
-        Some(entry) if name == "prefix" => syn::parse2(entry).map(ArgItem::Prefix),
-        Some(_) => Err(syn::Error::new(
-            name.span(),
-            format!("a key is not passed in ARGV; move it to `keys`, or write `prefix({name})`"),
-        )),
+        Some(entry) if name == "prefix" => Ok(ArgItem::Prefix(syn::parse2(entry)?)),
+        Some(_) => {
+            let message = format!(
+                "a key is not passed in ARGV; move it to `keys`, or write `prefix({name})`"
+            );
+            Err(error_at(&name, &message))
+        }
     }
 }

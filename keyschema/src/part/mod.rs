@@ -1,12 +1,14 @@
 //! The values that may stand in a key.
 
+pub(crate) mod as_part;
 mod builtin;
+pub(crate) mod displayed;
 mod escaped;
 #[doc(hidden)]
 pub(crate) mod probe;
-mod signature;
+pub mod signatures;
 mod traits;
 
+pub use self::as_part::AsPart;
 pub use self::escaped::Escaped;
-pub use self::signature::{AsPart, ResultIfText};
 pub use self::traits::{KeyPart, OptOuts, StableId, Value};

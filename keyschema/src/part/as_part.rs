@@ -1,9 +1,7 @@
-//! The names that users meet in generated signatures.
+//! Which arguments an accessor takes for a type that the derive knows only by name.
 
 use std::borrow::Borrow;
 use std::marker::PhantomData;
-
-use super::probe::{ANY_TEXT, ANYTHING, Borrowed, Declared, ITSELF};
 
 /// An argument for a placeholder of type `T`: a `T` or a `&T`, or any `AsRef<str>` if `T` is text.
 ///
@@ -57,21 +55,30 @@ impl<T: ?Sized, A> AsPart<Declared<T, ANYTHING>> for A {
     }
 }
 
-/// In generated docs, stands for `Result<T, Error>` if any of `Values` holds text, and else for `T`.
-///
-/// A derive cannot see through a type's name, so it leaves the choice to the compiler. No value of
-/// this type ever exists.
-///
-/// ```
-/// #[derive(keyschema::StableId)]
-/// struct Sku(String);
-///
-/// #[derive(keyschema::KeySchema)]
-/// #[keys(price = "product:{sku}:price")]
-/// struct Product { #[hash_tag] sku: Sku }
-///
-/// // Documented as `ResultIfText<ProductKeys, Sku>`.
-/// let keys: Result<ProductKeys, keyschema::Error> = Product::keys(Sku("8472".into()));
-/// assert!(keys.is_ok());
-/// ```
-pub struct ResultIfText<T, Values: ?Sized>(PhantomData<T>, PhantomData<Values>);
+/// The parameter takes its own type, or a reference to it.
+pub(super) const ITSELF: usize = 0;
+/// It takes any `AsRef<str>`.
+pub(super) const ANY_TEXT: usize = 1;
+/// Its type has been reported as no `KeyPart`, so no argument is a further mistake.
+pub(super) const ANYTHING: usize = 2;
+
+/// A parameter's type, with which arguments it takes.
+pub struct Declared<T: ?Sized, const TAKES: usize>(PhantomData<T>);
+
+/// Chooses what an argument is borrowed as.
+pub trait Borrowed {
+    /// The declared type, or `str`.
+    type Target: ?Sized;
+}
+
+impl<T: ?Sized> Borrowed for Declared<T, ITSELF> {
+    type Target = T;
+}
+
+impl<T: ?Sized> Borrowed for Declared<T, ANY_TEXT> {
+    type Target = str;
+}
+
+impl<T: ?Sized> Borrowed for Declared<T, ANYTHING> {
+    type Target = str;
+}

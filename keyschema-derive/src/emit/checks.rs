@@ -1,0 +1,82 @@
+//! The rules that depend on types, as constants for the compiler to evaluate.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::assertions::{guard, require_key_part, require_stable_id};
+use super::context::Context;
+use crate::model::{Key, Schema, ValueList};
+use crate::value_type::Class;
+
+pub(super) fn checks(cx: &Context<'_>) -> TokenStream {
+    let mut checks = required_traits(cx.schema);
+    for key in &cx.schema.keys {
+        if key.is_sound {
+            checks.extend(collision_guards(key, &cx.schema.keys));
+        }
+    }
+    checks
+}
+
+/// Asserts each value's trait once, where its type is written.
+fn required_traits(schema: &Schema<'_>) -> TokenStream {
+    let tag = &schema.tag;
+    let mut statements = TokenStream::new();
+
+    let is_reported = tag.looks_unstable || tag.is_disputed;
+    if let Some(id) = &tag.field
+        && id.ty.class == Class::Opaque
+        && !is_reported
+    {
+        statements.extend(require_stable_id(&id.ty));
+    }
+
+    let mut parts = ValueList::default();
+    for key in &schema.keys {
+        for input in &key.was_inputs(tag) {
+            if input.ty.class == Class::Opaque {
+                parts.add(input);
+            }
+        }
+    }
+    for part in &parts {
+        statements.extend(require_key_part(&part.ty));
+    }
+
+    if statements.is_empty() {
+        return statements;
+    }
+    quote!(const _: () = { #statements };)
+}
+
+fn collision_guards(key: &Key, keys: &[Key]) -> TokenStream {
+    let index = key.index;
+    let mut guards = TokenStream::new();
+
+    if key.current.values.len() > 1 {
+        let check = quote!(__KEYSCHEMA_LAYOUT.ambiguity(#index));
+        guards.extend(guard_constant(key, &check));
+    }
+
+    // One guard serves for all rivals: an entry that collides with three others is one mistake.
+    let is_earlier_without_text = |&rival: &usize| rival < index && !takes_text(&keys[rival]);
+    if !takes_text(key) && key.rivals.iter().any(is_earlier_without_text) {
+        let check = quote!(__KEYSCHEMA_LAYOUT.collision(#index));
+        guards.extend(guard_constant(key, &check));
+    }
+    guards
+}
+
+/// Such a key is checked at run time instead.
+fn takes_text(key: &Key) -> bool {
+    let values = &key.current.values;
+    values.iter().any(|value| value.ty.class == Class::Text)
+}
+
+fn guard_constant(key: &Key, check: &TokenStream) -> TokenStream {
+    let guard = guard(key.current.literal.span(), check);
+    quote! {
+        #[allow(long_running_const_eval)]
+        const _: () = #guard;
+    }
+}

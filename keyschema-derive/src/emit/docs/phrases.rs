@@ -1,0 +1,35 @@
+//! Bits of Markdown that several docs use.
+
+use keyschema_core::markdown::rustdoc;
+
+use crate::model::{Accessor, TemplateView};
+
+/// The user's description, if there is one, and then `facts`.
+pub(super) fn described(accessor: &Accessor, facts: &str) -> String {
+    let mut docs = String::new();
+    for paragraph in accessor.description.split_terminator("\n\n") {
+        docs += &rustdoc(paragraph);
+        docs += "\n\n";
+    }
+    docs + facts
+}
+
+/// The first paragraph of the user's description.
+pub(super) fn summary(accessor: &Accessor) -> String {
+    let mut paragraphs = accessor.description.split_terminator("\n\n");
+    rustdoc(paragraphs.next().unwrap_or_default())
+}
+
+/// A link to the handle's method, from the handle's page.
+pub(super) fn link(accessor: &Accessor) -> String {
+    let name = &accessor.name;
+    format!("[`{name}`](Self::{name}())")
+}
+
+/// A value of an unknown type is shown by the type's name. A guess could be a key that cannot exist.
+pub(super) fn example(template: TemplateView<'_>) -> String {
+    template.fill(|_, value| match value.ty.likely_shape() {
+        Some(shape) => shape.example(),
+        None => format!("‹{}›", value.ty.name),
+    })
+}

@@ -1,0 +1,117 @@
+//! All that one `derive(KeySchema)` declares.
+
+use proc_macro2::TokenStream;
+use syn::{DeriveInput, Fields, Path};
+
+use super::call::Lookup;
+use super::clashes::{self, GeneratedItems};
+use super::group::Group;
+use super::hash_tag::HashTag;
+use super::key::Key;
+use super::scope::Scope;
+#[cfg(feature = "lua")]
+use super::script::{self, Script};
+use crate::errors::Errors;
+use crate::syntax::attributes::forbid;
+use crate::syntax::entries::{self, Body};
+use crate::syntax::options::Options;
+
+const OPTIONS: &[&str] = &["constant_tag", "untagged", "prefix", "crate"];
+
+pub(crate) struct Schema<'a> {
+    pub(crate) input: &'a DeriveInput,
+    /// The path of the runtime crate.
+    pub(crate) krate: TokenStream,
+    /// The path of the function that gives the prefix.
+    pub(crate) prefix: Option<TokenStream>,
+    pub(crate) tag: HashTag,
+    pub(crate) keys: Vec<Key>,
+    pub(crate) groups: Vec<Group>,
+    #[cfg(feature = "lua")]
+    pub(crate) scripts: Vec<Script>,
+}
+
+impl<'a> Schema<'a> {
+    pub(crate) fn new(input: &'a DeriveInput, fields: &'a Fields, errors: &mut Errors) -> Self {
+        let options = Options::parse(&input.attrs, "keyschema", OPTIONS, errors);
+        forbid_misplaced_attributes(input, fields, errors);
+        let entries = entries::parse(&input.attrs, errors);
+
+        let mut scope = Scope::new(input, fields);
+        let tag = HashTag::new(&mut scope, &options, &entries, errors);
+
+        let mut keys = Vec::new();
+        for entry in &entries {
+            if let Body::Key(literal) = &entry.body {
+                let key = Key::new(keys.len(), entry, literal, &tag, &mut scope, errors);
+                keys.push(key);
+            }
+        }
+
+        let mut lookup = Lookup {
+            tag: &tag,
+            keys: &keys,
+            entries: &entries,
+            scope: &mut scope,
+        };
+        let mut groups = Vec::new();
+        for entry in &entries {
+            if let Body::Group(members) = &entry.body {
+                groups.push(Group::new(entry, members, &mut lookup, errors));
+            }
+        }
+
+        #[cfg(feature = "lua")]
+        let scripts = script::resolve_all(&input.attrs, &mut lookup, errors);
+
+        let mut schema = Self {
+            input,
+            krate: options.krate(),
+            prefix: options.prefix,
+            tag,
+            keys,
+            groups,
+            #[cfg(feature = "lua")]
+            scripts,
+        };
+        schema.compare_entries(errors);
+        schema
+    }
+
+    /// The word `scripts` of the first `#[scripts]`.
+    pub(crate) fn scripts_attribute(&self) -> Option<&'a Path> {
+        for attr in &self.input.attrs {
+            if attr.path().is_ident("scripts") {
+                return Some(attr.path());
+            }
+        }
+        None
+    }
+
+    fn compare_entries(&mut self, errors: &mut Errors) {
+        let mut items = GeneratedItems::new(&self.input.ident);
+        for key in &mut self.keys {
+            items.claim_key(key, errors);
+        }
+        #[cfg(feature = "lua")]
+        for script in &self.scripts {
+            items.claim_methods(&script.accessor, "script", errors);
+        }
+        for group in &self.groups {
+            items.claim_methods(&group.accessor, "keys", errors);
+        }
+
+        clashes::check_alike_names(&mut self.keys, &self.tag, errors);
+        clashes::find_rivals(&mut self.keys, &self.tag);
+    }
+}
+
+fn forbid_misplaced_attributes(input: &DeriveInput, fields: &Fields, errors: &mut Errors) {
+    let on_field = "on the field that identifies the entity";
+    forbid(&input.attrs, &["hash_tag"], on_field, errors);
+
+    for field in fields {
+        let of_struct = ["keys", "keyschema", "scripts"];
+        forbid(&field.attrs, &of_struct, "on the struct", errors);
+    }
+}

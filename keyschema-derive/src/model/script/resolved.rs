@@ -1,0 +1,184 @@
+//! A whole script.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::Attribute;
+
+use super::args::{self, ScriptArg};
+use super::keys::{self, ScriptKey};
+use super::params::ScriptParams;
+use super::source::Lua;
+use crate::errors::Errors;
+use crate::lua::{self, Declared, DeclaredKey};
+use crate::model::accessor::{Accessor, unshadowed_fields};
+use crate::model::call::Lookup;
+use crate::model::hash_tag::HashTag;
+use crate::model::key::Key;
+use crate::model::value::ValueList;
+use crate::syntax::scripts::{self, Declaration, Source};
+
+pub(crate) struct Script {
+    pub(crate) accessor: Accessor,
+    /// The type of the reply.
+    pub(crate) reply: TokenStream,
+    pub(crate) keys: Vec<ScriptKey>,
+    pub(crate) args: Vec<ScriptArg>,
+    pub(crate) lua: Lua,
+    pub(crate) checking: Checking,
+}
+
+/// How much of the Lua has been checked.
+pub(crate) enum Checking {
+    Full,
+    /// Some command or key could not be followed.
+    Partial,
+    /// Only the syntax, for this reason.
+    Off(String),
+}
+
+/// The scripts of every `#[scripts(..)]` among `attrs`.
+pub(in crate::model) fn resolve_all(
+    attrs: &[Attribute],
+    lookup: &mut Lookup<'_, '_>,
+    errors: &mut Errors,
+) -> Vec<Script> {
+    let mut scripts = Vec::new();
+    for declaration in &scripts::parse(attrs, errors) {
+        let errors_before = errors.count();
+        let mut script = Script::resolve(declaration, lookup, errors);
+        let is_sound = errors.count() == errors_before && !declaration.is_damaged;
+
+        // Against a wrong declaration, sound Lua would show mistakes too.
+        let declared = match script.checking {
+            Checking::Full if is_sound => Some(script.declared(lookup.keys)),
+            _ => None,
+        };
+
+        match &declaration.source {
+            Some(source) => script.load(source, declared.as_ref(), errors),
+            None if declaration.is_damaged => {}
+            None => errors.add(
+                &declaration.name,
+                "this script has no source; add `lua = \"..\"` or `file = \"path\"`",
+            ),
+        }
+        scripts.push(script);
+    }
+    scripts
+}
+
+impl Script {
+    /// Whether it touches only keys that it declares, as some servers insist.
+    pub(crate) fn is_portable(&self) -> bool {
+        let is_prefix = |arg: &ScriptArg| matches!(arg, ScriptArg::Prefix(_));
+        !self.args.iter().any(is_prefix)
+    }
+
+    /// KEYS as it is declared.
+    pub(crate) fn written_keys(&self, keys: &[Key]) -> Vec<String> {
+        self.keys.iter().map(|key| key.written(keys)).collect()
+    }
+
+    /// ARGV as it is declared.
+    pub(crate) fn written_args(&self, keys: &[Key], tag: &HashTag) -> Vec<String> {
+        self.args.iter().map(|arg| arg.written(keys, tag)).collect()
+    }
+
+    /// Everything but the Lua.
+    fn resolve(
+        declaration: &Declaration,
+        lookup: &mut Lookup<'_, '_>,
+        errors: &mut Errors,
+    ) -> Self {
+        let errors_before = errors.count();
+        let params = ScriptParams::new(declaration, lookup, errors);
+        let keys = keys::resolve(declaration, &params, lookup, errors);
+        let args = args::resolve(declaration, &params, lookup, errors);
+
+        let used = used_values(&keys, &args);
+        if errors.count() == errors_before && !declaration.is_damaged {
+            params.report_unused(&used, errors);
+        }
+
+        let fields = unshadowed_fields(&used, &declaration.params, errors);
+        let description = &declaration.description;
+        let accessor = Accessor::new(&declaration.name, description, fields, params.values);
+
+        let reply = match &declaration.reply {
+            Some(ty) => ty.to_token_stream(),
+            None => quote!(()),
+        };
+        let checking = match &declaration.unchecked {
+            Some(reason) => Checking::Off(reason.clone()),
+            None => Checking::Full,
+        };
+
+        Self {
+            accessor,
+            reply,
+            keys,
+            args,
+            lua: Lua::default(),
+            checking,
+        }
+    }
+
+    /// Reads the Lua and checks it. Without `declared`, checks only the syntax.
+    fn load(&mut self, source: &Source, declared: Option<&Declared>, errors: &mut Errors) {
+        let (Source::Inline(literal) | Source::File(literal)) = source;
+        self.lua = match Lua::load(source) {
+            Ok(lua) => lua,
+            Err(mistake) => {
+                errors.add(literal, &mistake);
+                return;
+            }
+        };
+
+        let report = lua::check(&self.lua.text, declared);
+        for mistake in &report.errors {
+            errors.add(literal, mistake);
+        }
+        if report.is_partial {
+            self.checking = Checking::Partial;
+        }
+    }
+
+    /// What the Lua checker needs to know of KEYS and ARGV.
+    fn declared(&self, keys: &[Key]) -> Declared {
+        let mut declared = Declared::default();
+
+        for key in &self.keys {
+            match key {
+                ScriptKey::Entry(call) => declared.keys.push(DeclaredKey {
+                    name: keys[call.key].accessor.name.clone(),
+                    redis_type: keys[call.key].redis_type,
+                }),
+                ScriptKey::Passed(value) => declared.keys.push(DeclaredKey {
+                    name: value.name.clone(),
+                    redis_type: None,
+                }),
+                ScriptKey::More(_) => declared.has_more_keys = true,
+            }
+        }
+
+        for arg in &self.args {
+            match arg {
+                ScriptArg::Slice(_) => declared.has_more_args = true,
+                _ => declared.args.push(matches!(arg, ScriptArg::Prefix(_))),
+            }
+        }
+        declared
+    }
+}
+
+/// The fields and parameters that reach KEYS or ARGV.
+fn used_values(keys: &[ScriptKey], args: &[ScriptArg]) -> ValueList {
+    let mut used = ValueList::default();
+    for key in keys {
+        key.add_values_to(&mut used);
+    }
+    for arg in args {
+        arg.add_value_to(&mut used);
+    }
+    used
+}
