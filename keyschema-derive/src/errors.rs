@@ -3,6 +3,8 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 
+use crate::push::Push as _;
+
 #[derive(Default)]
 pub(crate) struct Errors(Vec<syn::Error>);
 
@@ -34,7 +36,7 @@ impl Errors {
     pub(crate) fn to_compile_errors(&self) -> TokenStream {
         let mut tokens = TokenStream::new();
         for error in &self.0 {
-            tokens.extend(error.to_compile_error());
+            tokens.push(error.to_compile_error());
         }
         tokens
     }

@@ -12,6 +12,7 @@ mod lua;
 mod model;
 mod names;
 mod part;
+mod push;
 mod stability;
 mod suggest;
 mod syntax;
@@ -23,6 +24,7 @@ use syn::{Data, DeriveInput};
 use crate::errors::Errors;
 use crate::model::Schema;
 use crate::part::{Part, PartTrait};
+use crate::push::Push as _;
 
 /// Declares the Redis keys of a struct, and generates their accessors and docs.
 ///
@@ -129,7 +131,7 @@ fn expand(input: TokenStream, derive: Derive) -> TokenStream {
     let code = derive(&input, &mut errors);
 
     let mut output = errors.to_compile_errors();
-    output.extend(code);
+    output.push(code);
     output
 }
 

@@ -19,7 +19,6 @@ pub use keyschema_core::{Entry, Layout, Piece, RedisType, Shape, ambiguous_forma
 
 #[cfg(feature = "catalog")]
 pub use crate::catalog::description::*;
-pub use crate::entity::Entity;
 pub use crate::error::Error;
 pub use crate::key::Key;
 pub use crate::old_names::OldNames;
@@ -36,7 +35,10 @@ pub use crate::script::{ScriptCall, ScriptText, arguments::Arguments, join, scri
 pub use crate::slot::portable_slot;
 pub use crate::tag::{Tag, earlier_name};
 pub use crate::writer::{Parts, Writer};
-pub use crate::{__keyschema_with_catalog as with_catalog, __keyschema_with_lua as with_lua};
+pub use crate::{
+    __keyschema_impl_entity as impl_entity, __keyschema_impl_handle as impl_handle,
+    __keyschema_with_catalog as with_catalog, __keyschema_with_lua as with_lua,
+};
 
 // Cargo builds the derive once, with every feature that anything asks for, even a build script. So
 // the derive may have a feature that this build of the runtime lacks, and it wraps all that needs
@@ -68,6 +70,62 @@ macro_rules! __keyschema_with_lua {
 #[macro_export]
 macro_rules! __keyschema_with_lua {
     ({ $($items:tt)* } else { $($error:tt)* }) => { $($error)* };
+}
+
+/// The standard traits of a handle. The standard derives would be slower to compile.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __keyschema_impl_handle {
+    ($handle:ident) => {
+        #[automatically_derived]
+        impl ::core::clone::Clone for $handle {
+            #[inline]
+            fn clone(&self) -> Self {
+                Self(::core::clone::Clone::clone(&self.0))
+            }
+        }
+
+        #[automatically_derived]
+        impl ::core::fmt::Debug for $handle {
+            fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                self.0.debug(::core::stringify!($handle), __formatter)
+            }
+        }
+
+        #[automatically_derived]
+        impl ::core::cmp::PartialEq for $handle {
+            #[inline]
+            fn eq(&self, __other: &Self) -> ::core::primitive::bool {
+                self.0 == __other.0
+            }
+        }
+
+        #[automatically_derived]
+        impl ::core::cmp::Eq for $handle {}
+
+        #[automatically_derived]
+        impl ::core::hash::Hash for $handle {
+            #[inline]
+            fn hash<__H: ::core::hash::Hasher>(&self, __hasher: &mut __H) {
+                ::core::hash::Hash::hash(&self.0, __hasher);
+            }
+        }
+    };
+}
+
+/// `Entity` for a handle that has a tag.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __keyschema_impl_entity {
+    ($handle:ident) => {
+        #[automatically_derived]
+        impl $crate::Entity for $handle {
+            #[inline]
+            fn slot(&self) -> ::core::primitive::u16 {
+                self.0.slot()
+            }
+        }
+    };
 }
 
 /// Fills in the fields that an entry does not have.

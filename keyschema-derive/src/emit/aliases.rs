@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use proc_macro2::{Ident, TokenStream};
 
 use crate::names;
+use crate::push::Push as _;
 
 pub(super) struct Aliases {
     /// Keeps the aliases of two structs in one module apart.
@@ -69,7 +70,7 @@ impl Aliases {
         let mut definitions = TokenStream::new();
         for alias in self.defined.borrow().iter() {
             if alias.place == place {
-                definitions.extend(alias.definition.clone());
+                definitions.push(alias.definition.clone());
             }
         }
         definitions

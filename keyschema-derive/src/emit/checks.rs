@@ -6,13 +6,14 @@ use quote::quote;
 use super::assertions::{guard, require_key_part, require_stable_id};
 use super::context::Context;
 use crate::model::{Key, Schema, ValueList};
+use crate::push::Push as _;
 use crate::value_type::Class;
 
 pub(super) fn checks(cx: &Context<'_>) -> TokenStream {
     let mut checks = required_traits(cx.schema);
     for key in &cx.schema.keys {
         if key.is_sound {
-            checks.extend(collision_guards(key, &cx.schema.keys));
+            checks.push(collision_guards(key, &cx.schema.keys));
         }
     }
     checks
@@ -28,7 +29,7 @@ fn required_traits(schema: &Schema<'_>) -> TokenStream {
         && id.ty.class == Class::Opaque
         && !is_reported
     {
-        statements.extend(require_stable_id(&id.ty));
+        statements.push(require_stable_id(&id.ty));
     }
 
     let mut parts = ValueList::default();
@@ -40,7 +41,7 @@ fn required_traits(schema: &Schema<'_>) -> TokenStream {
         }
     }
     for part in &parts {
-        statements.extend(require_key_part(&part.ty));
+        statements.push(require_key_part(&part.ty));
     }
 
     if statements.is_empty() {
@@ -55,14 +56,14 @@ fn collision_guards(key: &Key, keys: &[Key]) -> TokenStream {
 
     if key.current.values.len() > 1 {
         let check = quote!(__KEYSCHEMA_LAYOUT.ambiguity(#index));
-        guards.extend(guard_constant(key, &check));
+        guards.push(guard_constant(key, &check));
     }
 
     // One guard serves for all rivals: an entry that collides with three others is one mistake.
     let is_earlier_without_text = |&rival: &usize| rival < index && !takes_text(&keys[rival]);
     if !takes_text(key) && key.rivals.iter().any(is_earlier_without_text) {
         let check = quote!(__KEYSCHEMA_LAYOUT.collision(#index));
-        guards.extend(guard_constant(key, &check));
+        guards.push(guard_constant(key, &check));
     }
     guards
 }

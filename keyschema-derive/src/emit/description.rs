@@ -5,10 +5,11 @@ use quote::quote;
 
 use super::context::Context;
 use super::values::probe;
-#[cfg(feature = "lua")]
 use crate::model::{Checking, Script};
 use crate::model::{Group, Key, Schema, ValueList};
 use crate::names;
+#[cfg(feature = "lua")]
+use crate::push::Push as _;
 use crate::syntax::attributes;
 use crate::value_type::Class;
 
@@ -115,14 +116,14 @@ fn opt_outs(schema: &Schema<'_>) -> TokenStream {
             Some(name) => format!("{name} is declared stable"),
             None => "constant hash tag".to_owned(),
         };
-        statements.extend(quote!(#all.push((#subject, #reason));));
+        statements.push(quote!(#all.push((#subject, #reason));));
     }
 
     #[cfg(feature = "lua")]
     for script in &schema.scripts {
         if let Checking::Off(reason) = &script.checking {
             let subject = format!("the script {} is unchecked", script.accessor.name);
-            statements.extend(quote!(#all.push((#subject, #reason));));
+            statements.push(quote!(#all.push((#subject, #reason));));
         }
     }
 
@@ -134,7 +135,7 @@ fn opt_outs(schema: &Schema<'_>) -> TokenStream {
     for value in &values {
         if value.ty.class == Class::Opaque {
             let probe = probe(&value.ty);
-            statements.extend(quote!(#probe::opt_outs(#all);));
+            statements.push(quote!(#probe::opt_outs(#all);));
         }
     }
 

@@ -10,6 +10,7 @@ use super::returns::{Fails, Returns};
 use super::{docs, values};
 use crate::model::Piece;
 use crate::names;
+use crate::push::Push as _;
 
 pub(super) fn definition(cx: &Context<'_>) -> TokenStream {
     let docs = docs::handle_page(cx);
@@ -74,58 +75,12 @@ fn tag_parts(cx: &Context<'_>) -> TokenStream {
     nest(&parts)
 }
 
-/// These are written out, since the standard derives would add to the compile time.
 pub(super) fn trait_impls(cx: &Context<'_>) -> TokenStream {
     let handle = &cx.handle;
-    let name = handle.to_string();
-    let argument = names::local("argument");
 
-    let mut impls = quote! {
-        #[automatically_derived]
-        impl __keyschema::Clone for #handle {
-            #[inline]
-            fn clone(&self) -> Self {
-                Self(__keyschema::Clone::clone(&self.0))
-            }
-        }
-
-        #[automatically_derived]
-        impl __keyschema::Debug for #handle {
-            fn fmt(&self, #argument: &mut __keyschema::Formatter<'_>) -> __keyschema::fmt::Result {
-                self.0.debug(#name, #argument)
-            }
-        }
-
-        #[automatically_derived]
-        impl __keyschema::PartialEq for #handle {
-            #[inline]
-            fn eq(&self, #argument: &Self) -> ::core::primitive::bool {
-                self.0 == #argument.0
-            }
-        }
-
-        #[automatically_derived]
-        impl __keyschema::Eq for #handle {}
-
-        #[automatically_derived]
-        impl __keyschema::Hash for #handle {
-            #[inline]
-            fn hash<__H: __keyschema::Hasher>(&self, #argument: &mut __H) {
-                __keyschema::Hash::hash(&self.0, #argument)
-            }
-        }
-    };
-
+    let mut impls = quote!(__keyschema::impl_handle!(#handle););
     if !cx.schema.tag.is_untagged() {
-        impls.extend(quote! {
-            #[automatically_derived]
-            impl __keyschema::Entity for #handle {
-                #[inline]
-                fn slot(&self) -> ::core::primitive::u16 {
-                    self.0.slot()
-                }
-            }
-        });
+        impls.push(quote!(__keyschema::impl_entity!(#handle);));
     }
     impls
 }

@@ -1,4 +1,7 @@
 //! The struct's keys as a `static`, from which the runtime reads and checks them.
+//!
+//! Each expression in it costs compile time, so an entry spells out only the fields in which it
+//! differs from a base. That is `BLANK_ENTRY`, or one with the text that several keys start with.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -7,13 +10,16 @@ use super::context::Context;
 use super::values;
 use crate::model::{EarlierName, Key, Piece};
 use crate::names;
+use crate::push::Push as _;
 
 pub(super) fn layout(cx: &Context<'_>) -> TokenStream {
+    let keys = &cx.schema.keys;
     let tag = pieces(&cx.schema.tag.pieces);
+    let shared_start = shared_start(keys);
 
     let mut entries = Vec::new();
-    for key in &cx.schema.keys {
-        entries.push(entry(key));
+    for key in keys {
+        entries.push(entry(key, shared_start));
     }
 
     let mut items = quote! {
@@ -22,67 +28,80 @@ pub(super) fn layout(cx: &Context<'_>) -> TokenStream {
             entries: &[#(#entries),*],
         };
     };
+    if let Some(text) = shared_start {
+        items.push(quote! {
+            const __KEYSCHEMA_SHARED_START: __keyschema::Entry = __keyschema::Entry {
+                before: &[__keyschema::Piece::Literal(#text)],
+                ..__keyschema::BLANK_ENTRY
+            };
+        });
+    }
     if let Some(function) = &cx.schema.prefix {
-        items.extend(quote! {
+        items.push(quote! {
             const __KEYSCHEMA_PREFIX: fn() -> &'static __keyschema::Prefix = #function;
         });
     }
     items
 }
 
-/// Most fields of most entries are empty. Leaving them to `BLANK_ENTRY` saves compile time.
-fn entry(key: &Key) -> TokenStream {
-    let mut fields = fields_of_every_name(key);
+/// The text before the tag of the first key, if another key has the same.
+fn shared_start(keys: &[Key]) -> Option<&str> {
+    let (first, others) = keys.split_first()?;
+    let text = literal_start(first)?;
 
-    if !key.current.before.is_empty() {
-        let before = pieces(&key.current.before);
-        fields.extend(quote!(before: #before,));
+    let is_shared = others.iter().any(|key| literal_start(key) == Some(text));
+    is_shared.then_some(text)
+}
+
+fn literal_start(key: &Key) -> Option<&str> {
+    match &key.current.before[..] {
+        [Piece::Literal(text)] => Some(text),
+        _ => None,
     }
+}
+
+fn entry(key: &Key, shared_start: Option<&str>) -> TokenStream {
+    let mut fields = common_fields(key, &key.current.text, &key.current.after);
+
     if !key.rivals.is_empty() {
         let rivals = &key.rivals;
-        fields.extend(quote!(rivals: &[#(#rivals),*],));
+        fields.push(quote!(rivals: &[#(#rivals),*],));
     }
     if !key.was.is_empty() {
         let mut was = Vec::new();
         for earlier in &key.was {
             was.push(earlier_entry(key, earlier));
         }
-        fields.extend(quote!(was: &[#(#was),*],));
+        fields.push(quote!(was: &[#(#was),*],));
     }
 
-    complete_entry(&key.current.text, &key.current.after, &fields)
+    if shared_start.is_some() && literal_start(key) == shared_start {
+        return quote!(__keyschema::Entry { #fields ..__KEYSCHEMA_SHARED_START });
+    }
+    let before = pieces(&key.current.before);
+    quote!(__keyschema::Entry { #fields before: #before, ..__keyschema::BLANK_ENTRY })
 }
 
 fn earlier_entry(key: &Key, earlier: &EarlierName) -> TokenStream {
-    complete_entry(&earlier.text, &earlier.pieces, &fields_of_every_name(key))
+    let fields = common_fields(key, &earlier.text, &earlier.pieces);
+    quote!(__keyschema::Entry { #fields ..__keyschema::BLANK_ENTRY })
 }
 
-/// What a key's earlier names share with its current one.
-fn fields_of_every_name(key: &Key) -> TokenStream {
+/// The fields that an earlier name has as well as the current one.
+fn common_fields(key: &Key, template: &str, after: &[Piece]) -> TokenStream {
     let name = &key.accessor.name;
-    let mut fields = quote!(name: #name,);
+    let after = pieces(after);
+    let mut fields = quote!(name: #name, template: #template, after: #after,);
 
     if let Some(redis_type) = key.redis_type {
         let variant = names::derived(&format!("{redis_type:?}"));
-        fields.extend(quote!(redis_type: __keyschema::Some(__keyschema::RedisType::#variant),));
+        fields.push(quote!(redis_type: __keyschema::Some(__keyschema::RedisType::#variant),));
     }
     if let Some(ttl) = &key.ttl {
         let millis = ttl.millis;
-        fields.extend(quote!(ttl_ms: __keyschema::Some(#millis),));
+        fields.push(quote!(ttl_ms: __keyschema::Some(#millis),));
     }
     fields
-}
-
-fn complete_entry(template: &str, after: &[Piece], other_fields: &TokenStream) -> TokenStream {
-    let after = pieces(after);
-    quote! {
-        __keyschema::Entry {
-            template: #template,
-            after: #after,
-            #other_fields
-            ..__keyschema::BLANK_ENTRY
-        }
-    }
 }
 
 fn pieces(pieces: &[Piece]) -> TokenStream {

@@ -11,6 +11,7 @@ use super::returns::Returns;
 use super::{docs, values};
 use crate::model::Value;
 use crate::names;
+use crate::push::Push as _;
 
 /// A method that users call. It has the struct's visibility.
 pub(super) struct Method<'a> {
@@ -74,7 +75,7 @@ impl Methods {
     }
 
     pub(super) fn add_tokens(&mut self, tokens: TokenStream) {
-        self.tokens.extend(tokens);
+        self.tokens.push(tokens);
     }
 
     /// The code so far. The names stay taken.
@@ -101,7 +102,7 @@ fn definition(cx: &Context<'_>, method: &Method<'_>) -> TokenStream {
     for param in method.params {
         let variable = &param.variable;
         let ty = values::parameter_type(cx, param);
-        params.extend(quote!(#variable: #ty,));
+        params.push(quote!(#variable: #ty,));
     }
 
     quote! {

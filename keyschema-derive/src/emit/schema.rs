@@ -8,6 +8,7 @@ use super::methods::Impls;
 use super::{accessors, checks, forward, handle, layout, parsed};
 use crate::model::Schema;
 use crate::names;
+use crate::push::Push as _;
 
 pub(crate) fn schema(schema: &Schema<'_>) -> TokenStream {
     let cx = &Context::new(schema);
@@ -17,12 +18,12 @@ pub(crate) fn schema(schema: &Schema<'_>) -> TokenStream {
     let parsed_enum = parsed::definition(cx, &variants);
 
     let mut items = layout::layout(cx);
-    items.extend(checks::checks(cx));
+    items.push(checks::checks(cx));
     #[cfg(feature = "catalog")]
-    items.extend(super::description::description(cx));
-    items.extend(parsed::trait_impls(cx, &variants));
-    items.extend(inherent_impls(cx, &variants));
-    items.extend(handle::trait_impls(cx));
+    items.push(super::description::description(cx));
+    items.push(parsed::trait_impls(cx, &variants));
+    items.push(inherent_impls(cx, &variants));
+    items.push(handle::trait_impls(cx));
 
     // These come last, since everything above may ask for one more.
     let outer_aliases = cx.aliases.outer();

@@ -12,6 +12,7 @@ use super::returns::{Fails, Returns};
 use super::{docs, expressions, values};
 use crate::model::{Key, Piece, Script, ScriptArg, ScriptKey, TemplateView, Value};
 use crate::names;
+use crate::push::Push as _;
 
 pub(super) fn add_script(cx: &Context<'_>, script: &Script, impls: &mut Impls) {
     if impls.of_handle.has(&script.accessor.name) {
@@ -52,24 +53,24 @@ fn body(cx: &Context<'_>, script: &Script, returns: &Returns) -> TokenStream {
     if let Some(file) = &script.lua.file
         && let Some(path) = file.to_str()
     {
-        body.extend(quote!(
+        body.push(quote!(
             const _: &[::core::primitive::u8] = ::core::include_bytes!(#path);
         ));
     }
 
     let args = names::local("args");
     let count = script.args.len();
-    body.extend(quote!(let mut #args = __keyschema::Arguments::with_capacity(#count);));
+    body.push(quote!(let mut #args = __keyschema::Arguments::with_capacity(#count);));
     for arg in &script.args {
         let append = append_arg(cx, arg);
-        body.extend(quote!(#args.#append;));
+        body.push(quote!(#args.#append;));
     }
 
     let source = &script.lua.text;
     let sha = script.lua.sha();
     let keys = keys(cx, script, returns);
     let call = quote!(__keyschema::script_call(#source, #sha, #keys, #args));
-    body.extend(returns.of_value(cx, call));
+    body.push(returns.of_value(cx, call));
     body
 }
 

@@ -8,6 +8,7 @@ use super::fields::PartField;
 use super::form::{Form, Format, Word};
 use super::model::Part;
 use crate::names;
+use crate::push::Push as _;
 
 /// The bodies of a `KeyPart` impl.
 pub(super) struct Bodies {
@@ -77,7 +78,7 @@ fn composite(part: &Part<'_>, format: &Format) -> Bodies {
         match piece {
             Piece::Literal(literal) => {
                 pieces.push(quote!(__keyschema::Piece::Literal(#literal)));
-                write.extend(quote!(#writer.literal(#literal);));
+                write.push(quote!(#writer.literal(#literal);));
             }
             Piece::Value(name, field) => {
                 let probe = probe(field);
@@ -85,7 +86,7 @@ fn composite(part: &Part<'_>, format: &Format) -> Bodies {
                 let position = read_fields.len();
 
                 pieces.push(quote!(__keyschema::Piece::Value(#name, #probe::SHAPE)));
-                write.extend(write_field(field));
+                write.push(write_field(field));
                 read_fields.push(quote!(#member: #probe::read(#field_texts[#position])?,));
             }
             Piece::TagValue => {}
@@ -114,9 +115,9 @@ fn one_of(words: &[Word]) -> Bodies {
     let mut read_arms = TokenStream::new();
     for Word { variant, text } in words {
         let variant = names::respan(variant);
-        all.extend(quote!(#text,));
-        write_arms.extend(quote!(Self::#variant {} => #text,));
-        read_arms.extend(quote!(#text => __keyschema::Some(Self::#variant {}),));
+        all.push(quote!(#text,));
+        write_arms.push(quote!(Self::#variant {} => #text,));
+        read_arms.push(quote!(#text => __keyschema::Some(Self::#variant {}),));
     }
 
     let writer = writer();
@@ -133,7 +134,7 @@ fn invalid(part: &Part<'_>) -> Bodies {
     let mut has_text = quote!(false);
     for field in &part.fields.in_key {
         let probe = probe(field);
-        has_text.extend(quote!(|| #probe::HAS_TEXT));
+        has_text.push(quote!(|| #probe::HAS_TEXT));
     }
 
     Bodies {
@@ -155,7 +156,7 @@ fn write_field(field: &PartField) -> TokenStream {
 /// `Some(Self { .. })`, with these fields and the markers.
 fn construct(part: &Part<'_>, mut fields: TokenStream) -> TokenStream {
     for marker in &part.fields.markers {
-        fields.extend(quote!(#marker: ::core::marker::PhantomData,));
+        fields.push(quote!(#marker: ::core::marker::PhantomData,));
     }
     quote!(__keyschema::Some(Self { #fields }))
 }

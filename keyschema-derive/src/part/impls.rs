@@ -10,21 +10,22 @@ use super::form::{Form, Format};
 use super::model::{Part, PartTrait};
 use crate::emit::assertions::{guard, require_key_part, require_stable_id};
 use crate::names;
+use crate::push::Push as _;
 
 pub(crate) fn emit(part: &Part<'_>) -> TokenStream {
     let mut items = key_part_impl(part);
     if part.derived == PartTrait::StableId {
-        items.extend(stable_id_impl(part));
+        items.push(stable_id_impl(part));
     }
-    items.extend(required_traits(part));
+    items.push(required_traits(part));
 
     match &part.form {
-        Form::Displayed(field) => items.extend(displayed_impl(part, field)),
+        Form::Displayed(field) => items.push(displayed_impl(part, field)),
         Form::Composite(format) if !is_generic(part) => {
             let ident = &part.input.ident;
             let shape = quote!(<#ident as __keyschema::KeyPart>::PART_SHAPE);
             let guard = format_guard(part, format, &shape);
-            items.extend(quote!(const _: () = #guard;));
+            items.push(quote!(const _: () = #guard;));
         }
         _ => {}
     }
@@ -58,7 +59,7 @@ fn key_part_impl(part: &Part<'_>) -> TokenStream {
     let mut is_owned = quote!(true);
     for field in &part.fields.in_key {
         let probe = probe(field);
-        is_owned.extend(quote!(&& #probe::IS_OWNED));
+        is_owned.push(quote!(&& #probe::IS_OWNED));
     }
 
     let docs = text_note(part);
@@ -92,7 +93,7 @@ fn stable_id_impl(part: &Part<'_>) -> TokenStream {
     let mut docs = TokenStream::new();
     for reason in &part.reasons {
         let paragraph = format!("Declared stable. Reason: {}\n", rustdoc(reason));
-        docs.extend(quote!(#[doc = #paragraph]));
+        docs.push(quote!(#[doc = #paragraph]));
     }
 
     let header = impl_header(part, &quote!(__keyschema::StableId for));
@@ -130,12 +131,12 @@ fn impl_header(part: &Part<'_>, trait_for: &TokenStream) -> TokenStream {
     for field in &part.fields.in_key {
         if field.ty.is_generic(generics) {
             let ty = &field.declared;
-            predicates.extend(quote!(#ty: #bound,));
+            predicates.push(quote!(#ty: #bound,));
         }
     }
     if let Some(clause) = &generics.where_clause {
         let declared = &clause.predicates;
-        predicates.extend(quote!(#declared));
+        predicates.push(quote!(#declared));
     }
 
     let ident = names::respan(&part.input.ident);
@@ -155,7 +156,7 @@ fn required_traits(part: &Part<'_>) -> TokenStream {
             continue;
         }
 
-        statements.extend(match part.derived {
+        statements.push(match part.derived {
             PartTrait::KeyPart => require_key_part(&field.ty),
             PartTrait::StableId => require_stable_id(&field.ty),
         });
@@ -185,11 +186,11 @@ fn opt_outs(part: &Part<'_>) -> TokenStream {
 
     let mut statements = TokenStream::new();
     for reason in &part.reasons {
-        statements.extend(quote!(#all.push((#subject, #reason));));
+        statements.push(quote!(#all.push((#subject, #reason));));
     }
     for field in &part.fields.in_key {
         let probe = probe(field);
-        statements.extend(quote!(#probe::opt_outs(#all);));
+        statements.push(quote!(#probe::opt_outs(#all);));
     }
     quote!(fn part_opt_outs(#all: &mut __keyschema::OptOuts) { #statements })
 }

@@ -8,6 +8,7 @@ use crate::emit::context::Context;
 use crate::emit::{docs, expressions, values};
 use crate::model::Value;
 use crate::names;
+use crate::push::Push as _;
 
 pub(in crate::emit) fn parse_key(cx: &Context<'_>, variants: &[Variant<'_>]) -> TokenStream {
     let reading = names::local("reading");
@@ -32,20 +33,22 @@ pub(in crate::emit) fn parse_key(cx: &Context<'_>, variants: &[Variant<'_>]) -> 
             let position = key.current.values.position(input).unwrap_or(0);
             let field = &input.variable;
             let value = read(cx, input, &quote!(#reading.value(#position)));
-            fields.extend(quote!(#field: #value,));
+            fields.push(quote!(#field: #value,));
         }
 
         let index = key.index;
-        arms.extend(quote!(#index => #parsed::#ident { #fields },));
+        arms.push(quote!(#index => #parsed::#ident { #fields },));
     }
 
     let body = if variants.is_empty() {
         quote!(__keyschema::None)
     } else {
         let prefix = expressions::prefix_text(cx);
+        let read_key = or_return(&quote! {
+            __keyschema::read(&__KEYSCHEMA_LAYOUT, #prefix, __keyschema::AsRef::as_ref(&key))
+        });
         quote! {
-            let #reading =
-                __keyschema::read(&__KEYSCHEMA_LAYOUT, #prefix, __keyschema::AsRef::as_ref(&key))?;
+            let #reading = #read_key;
             #read_id
             __keyschema::Some(match #reading.entry {
                 #arms
@@ -69,5 +72,16 @@ pub(in crate::emit) fn parse_key(cx: &Context<'_>, variants: &[Variant<'_>]) -> 
 /// Converts the `text` of a value, or returns `None`.
 fn read(cx: &Context<'_>, value: &Value, text: &TokenStream) -> TokenStream {
     let ty = values::parsed_type(cx, &value.ty);
-    quote!(<#ty as __keyschema::KeyPart>::read_part(#text)?)
+    or_return(&quote!(<#ty as __keyschema::KeyPart>::read_part(#text)))
+}
+
+/// `option?`, which takes longer to compile.
+fn or_return(option: &TokenStream) -> TokenStream {
+    let inside = names::local("value");
+    quote! {
+        match #option {
+            __keyschema::Some(#inside) => #inside,
+            _ => return __keyschema::None,
+        }
+    }
 }

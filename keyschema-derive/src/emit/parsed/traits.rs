@@ -11,6 +11,7 @@ use crate::emit::context::Context;
 use crate::emit::values;
 use crate::model::{Value, ValueList};
 use crate::names;
+use crate::push::Push as _;
 use crate::value_type::Class;
 
 pub(in crate::emit) fn trait_impls(cx: &Context<'_>, variants: &[Variant<'_>]) -> TokenStream {
@@ -23,11 +24,11 @@ pub(in crate::emit) fn trait_impls(cx: &Context<'_>, variants: &[Variant<'_>]) -
     };
 
     let mut impls = parsed.id_function(cx);
-    impls.extend(parsed.debug());
-    impls.extend(parsed.clone());
-    impls.extend(parsed.partial_eq());
-    impls.extend(parsed.implement(&quote!(Eq), &TokenStream::new()));
-    impls.extend(parsed.hash());
+    impls.push(parsed.debug());
+    impls.push(parsed.clone());
+    impls.push(parsed.partial_eq());
+    impls.push(parsed.implement(&quote!(Eq), &TokenStream::new()));
+    impls.push(parsed.hash());
     impls
 }
 
@@ -100,7 +101,7 @@ impl ParsedEnum<'_> {
 
         let mut patterns = TokenStream::new();
         for Variant { ident, .. } in self.variants {
-            patterns.extend(quote!(| #parsed::#ident { ref #field, .. }));
+            patterns.push(quote!(| #parsed::#ident { ref #field, .. }));
         }
         quote! {
             #[inline]
@@ -122,16 +123,16 @@ impl ParsedEnum<'_> {
             let mut visits = TokenStream::new();
             for input in &variant.key.accessor.inputs {
                 let field = &input.variable;
-                visits.extend(visit(&names::plain(field), &quote!(#field)));
+                visits.push(visit(&names::plain(field), &quote!(#field)));
             }
 
             if !visits.is_empty() {
                 let pattern = pattern(variant);
-                arms.extend(quote!(#pattern => { #visits }));
+                arms.push(quote!(#pattern => { #visits }));
             }
         }
 
-        statements.extend(quote!(match *self { #arms _ => {} }));
+        statements.push(quote!(match *self { #arms _ => {} }));
         statements
     }
 
@@ -141,7 +142,7 @@ impl ParsedEnum<'_> {
 
         let mut name_arms = TokenStream::new();
         for Variant { ident, name, .. } in self.variants {
-            name_arms.extend(quote!(Self::#ident { .. } => #name,));
+            name_arms.push(quote!(Self::#ident { .. } => #name,));
         }
         let fields = self.for_each_field(&|label, value| quote!(#output.field(#label, #value);));
 
@@ -173,12 +174,12 @@ impl ParsedEnum<'_> {
             let mut fields = id_field.clone();
             for input in &variant.key.accessor.inputs {
                 let field = &input.variable;
-                fields.extend(quote!(#field: __keyschema::Clone::clone(#field),));
+                fields.push(quote!(#field: __keyschema::Clone::clone(#field),));
             }
 
             let pattern = pattern(variant);
             let ident = &variant.ident;
-            arms.extend(quote!(#pattern => Self::#ident { #fields },));
+            arms.push(quote!(#pattern => Self::#ident { #fields },));
         }
 
         let body = self.unless_empty(quote!(#clone_id match *self { #arms }));
@@ -203,7 +204,7 @@ impl ParsedEnum<'_> {
         let mut arms = TokenStream::new();
         for variant in self.variants {
             if !variant.key.accessor.inputs.is_empty() {
-                arms.extend(equality_arm(variant));
+                arms.push(equality_arm(variant));
             }
         }
         conditions.push(quote!(match (self, #other) { #arms _ => true }));
@@ -221,7 +222,7 @@ impl ParsedEnum<'_> {
         let hash = |value: &TokenStream| quote!(__keyschema::Hash::hash(#value, #hasher););
 
         let mut statements = hash(&quote!(&__keyschema::discriminant(self)));
-        statements.extend(self.for_each_field(&|_, value| hash(value)));
+        statements.push(self.for_each_field(&|_, value| hash(value)));
 
         let body = self.unless_empty(statements);
         let method = quote! {
@@ -237,7 +238,7 @@ fn pattern(variant: &Variant<'_>) -> TokenStream {
     let mut bindings = TokenStream::new();
     for input in &variant.key.accessor.inputs {
         let field = &input.variable;
-        bindings.extend(quote!(ref #field,));
+        bindings.push(quote!(ref #field,));
     }
 
     let ident = &variant.ident;
@@ -251,7 +252,7 @@ fn equality_arm(variant: &Variant<'_>) -> TokenStream {
     for input in &variant.key.accessor.inputs {
         let field = &input.variable;
         let other = names::local(&format!("other{}", comparisons.len()));
-        other_bindings.extend(quote!(#field: ref #other,));
+        other_bindings.push(quote!(#field: ref #other,));
         comparisons.push(quote!(*#field == *#other));
     }
 

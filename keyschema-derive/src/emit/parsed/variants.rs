@@ -8,6 +8,7 @@ use crate::emit::context::Context;
 use crate::emit::{docs, values};
 use crate::model::{Key, Schema, Value};
 use crate::names;
+use crate::push::Push as _;
 
 /// Its fields are the tag's field, if there is one, and then the key's inputs.
 pub(in crate::emit) struct Variant<'a> {
@@ -41,14 +42,14 @@ pub(in crate::emit) fn definition(cx: &Context<'_>, variants: &[Variant<'_>]) ->
     for Variant { key, ident, .. } in variants {
         let mut fields = id.clone();
         for input in &key.accessor.inputs {
-            fields.extend(field(cx, input));
+            fields.push(field(cx, input));
         }
         if !fields.is_empty() {
             fields = quote!({ #fields });
         }
 
         let docs = code(&key.current.text);
-        body.extend(quote!(#[doc = #docs] #ident #fields,));
+        body.push(quote!(#[doc = #docs] #ident #fields,));
     }
 
     let docs = docs::parsed_enum(cx);
