@@ -106,7 +106,7 @@ macro_rules! __keyschema_impl_handle {
         #[automatically_derived]
         impl ::core::hash::Hash for $handle {
             #[inline]
-            fn hash<__H: ::core::hash::Hasher>(&self, __hasher: &mut __H) {
+            fn hash<H: ::core::hash::Hasher>(&self, __hasher: &mut H) {
                 ::core::hash::Hash::hash(&self.0, __hasher);
             }
         }

@@ -5,10 +5,10 @@ use quote::quote;
 
 use super::context::Context;
 use super::values::probe;
+#[cfg(feature = "lua")]
 use crate::model::{Checking, Script};
 use crate::model::{Group, Key, Schema, ValueList};
 use crate::names;
-#[cfg(feature = "lua")]
 use crate::push::Push as _;
 use crate::syntax::attributes;
 use crate::value_type::Class;

@@ -114,14 +114,14 @@ fn checked_call(cx: &Context<'_>, target: &Target<'_>, returns: &Returns) -> Tok
 
     let inside = names::local("value");
     let call = call(&inside.to_token_stream(), target.accessor);
-    let result = target.returns.to_result(cx, call);
-    let result = quote! {
+    let success = returns.of_result(cx, target.returns.to_result(cx, call));
+    let failure = returns.of_result(cx, quote!(__keyschema::Err(#inside)));
+    quote! {
         match self.__keyschema_handle(#template) {
-            __keyschema::Ok(#inside) => #result,
-            __keyschema::Err(#inside) => __keyschema::Err(#inside),
+            __keyschema::Ok(#inside) => #success,
+            __keyschema::Err(#inside) => #failure,
         }
-    };
-    returns.of_result(cx, result)
+    }
 }
 
 fn new_handle(cx: &Context<'_>) -> TokenStream {

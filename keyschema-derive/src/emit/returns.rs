@@ -144,19 +144,19 @@ impl Returns {
         match &self.fails {
             Fails::IfText(values) => {
                 let errors = errors_alias(cx, values);
-                quote!(<#value as __keyschema::Returned<#errors>>)
+                quote!(<#errors as __keyschema::Returned<#value>>)
             }
-            _ => quote!(<#value as __keyschema::Returned<[__keyschema::Error; 0]>>),
+            _ => quote!(<[__keyschema::Error; 0] as __keyschema::Returned<#value>>),
         }
     }
 
-    /// An alias with the parameter `T`. Where well-known names settle it, docs show the plain type.
+    /// An alias with the parameter `T`. Where well-known names decide it, docs show the plain type.
     fn return_alias(&self, cx: &Context<'_>, values: &ValueList) -> Ident {
         let errors = errors_alias(cx, values);
 
         let meaning = format!("returned {errors}");
         cx.aliases.get(meaning, Place::Inner, &|alias| {
-            let real = quote!(type #alias<__T> = <__T as __keyschema::Returned<#errors>>::Type;);
+            let real = quote!(type #alias<__T> = <#errors as __keyschema::Returned<__T>>::Type;);
             let documented = Self {
                 value: quote!(__T),
                 fails: self.fails.by_name(),
@@ -193,7 +193,8 @@ fn errors_alias(cx: &Context<'_>, values: &ValueList) -> Ident {
             probes.push(probe(&value.ty));
         }
         quote! {
-            type #alias = [__keyschema::Error; (#(#probes::HAS_TEXT)||*) as ::core::primitive::usize];
+            type #alias =
+                [__keyschema::Error; (#(#probes::HAS_TEXT)||*) as ::core::primitive::usize];
         }
     })
 }

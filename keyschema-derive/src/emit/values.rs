@@ -109,7 +109,7 @@ fn passed_type(cx: &Context<'_>, ty: &ValueType) -> TokenStream {
         quote! {
             #[cfg(not(doc))]
             type #alias #generics =
-                <#ty as __keyschema::Passed<[__keyschema::String; #probe::TAKES]>>::Type;
+                <[__keyschema::String; #probe::TAKES] as __keyschema::Passed<#ty>>::Type;
             #[cfg(doc)]
             type #alias #generics = #ty;
         }
@@ -129,12 +129,13 @@ pub(super) fn parsed_type(cx: &Context<'_>, ty: &ValueType) -> TokenStream {
             let alias = cx.aliases.get(meaning, Place::Outer, &|alias| {
                 let ty = ty.with_lifetime("static");
                 let private = quote!(#krate::__private);
+                let strings = quote!({
+                    use #private::NoKeyPart as _;
+                    #private::Probe::<#ty>::PARSED_STRINGS
+                });
                 quote! {
                     #[cfg(not(doc))]
-                    type #alias = <#ty as #private::Parsed<[#private::String; {
-                        use #private::NoKeyPart as _;
-                        #private::Probe::<#ty>::PARSED_STRINGS
-                    }]>>::Type;
+                    type #alias = <[#private::String; #strings] as #private::Parsed<#ty>>::Type;
                     #[cfg(doc)]
                     type #alias = #ty;
                 }

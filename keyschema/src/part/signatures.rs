@@ -5,22 +5,22 @@
 //!
 //! | rustdoc shows | It is |
 //! |---|---|
-//! | `<Key as Returned<[Error; 1]>>::Type` | `Result<Key, Error>`, so write `?` |
-//! | `<Key as Returned<[Error; 0]>>::Type` | `Key` |
-//! | `impl AsPart<<Sku as Passed<[String; 0]>>::Type>` | a `Sku` or a `&Sku` |
-//! | `impl AsPart<<Name as Passed<[String; 1]>>::Type>` | any `AsRef<str>` |
-//! | `<Sku as Parsed<[String; 0]>>::Type` | `Sku` |
-//! | `<Name as Parsed<[String; 1]>>::Type` | `String` |
+//! | `<[Error; 1] as Returned<Key>>::Type` | `Result<Key, Error>`, so write `?` |
+//! | `<[Error; 0] as Returned<Key>>::Type` | `Key` |
+//! | `impl AsPart<<[String; 0] as Passed<Sku>>::Type>` | a `Sku` or a `&Sku` |
+//! | `impl AsPart<<[String; 1] as Passed<Name>>::Type>` | any `AsRef<str>` |
+//! | `<[String; 0] as Parsed<Sku>>::Type` | `Sku` |
+//! | `<[String; 1] as Parsed<Name>>::Type` | `String` |
 //!
 //! Your code uses the plain types on the right, and never needs to name these traits.
 
-// The impls are hidden, or rustdoc would list them on the page of every type there is.
+// The traits are for the arrays. Were they for `T`, rustdoc would list them on every type's page.
 
 use super::as_part::Declared;
 use super::traits::KeyPart;
 use crate::error::Error;
 
-/// What an accessor returns: `Result<Self, Error>` with `[Error; 1]`, and `Self` with `[Error; 0]`.
+/// What an accessor returns: `Result<T, Error>` for `[Error; 1]`, and `T` for `[Error; 0]`.
 ///
 /// It is a `Result` if a value that the accessor takes holds text, since text can be refused.
 ///
@@ -34,24 +34,23 @@ use crate::error::Error;
 /// #[keys(price = "product:{sku}:price")]
 /// struct Product { #[hash_tag] sku: Sku }
 ///
-/// // Documented as `<ProductKeys as Returned<[Error; 1]>>::Type`.
+/// // Documented as `<[Error; 1] as Returned<ProductKeys>>::Type`.
 /// let keys: Result<ProductKeys, Error> = Product::keys(Sku("8472".into()));
 /// assert_eq!(keys?.price(), "product:{8472}:price");
 /// # Ok::<(), Error>(())
 /// ```
-pub trait Returned<Errors>: Sized {
-    /// `Result<Self, Error>` or `Self`.
+pub trait Returned<T> {
+    /// `Result<T, Error>` or `T`.
     type Type;
 
     #[doc(hidden)]
-    fn from_result(result: Result<Self, Error>) -> Self::Type;
+    fn from_result(result: Result<T, Error>) -> Self::Type;
 
     #[doc(hidden)]
-    fn into_result(returned: Self::Type) -> Result<Self, Error>;
+    fn into_result(returned: Self::Type) -> Result<T, Error>;
 }
 
-#[doc(hidden)]
-impl<T> Returned<[Error; 1]> for T {
+impl<T> Returned<T> for [Error; 1] {
     type Type = Result<T, Error>;
 
     #[inline(always)]
@@ -65,8 +64,7 @@ impl<T> Returned<[Error; 1]> for T {
     }
 }
 
-#[doc(hidden)]
-impl<T> Returned<[Error; 0]> for T {
+impl<T> Returned<T> for [Error; 0] {
     type Type = T;
 
     #[inline(always)]
@@ -80,8 +78,7 @@ impl<T> Returned<[Error; 0]> for T {
     }
 }
 
-/// What a parameter takes: any `AsRef<str>` with `[String; 1]`, and `Self` or `&Self` with
-/// `[String; 0]`.
+/// What a parameter takes: any `AsRef<str>` for `[String; 1]`, and `T` or `&T` for `[String; 0]`.
 ///
 /// It takes any text if its type is an alias of a string type. A newtype is taken only as itself.
 ///
@@ -92,21 +89,21 @@ impl<T> Returned<[Error; 0]> for T {
 /// #[keys(jobs = "queue:{name}:jobs")]
 /// struct Queue { #[hash_tag] name: Name }
 ///
-/// // Documented as `impl AsPart<<Box<str> as Passed<[String; 1]>>::Type>`.
+/// // Documented as `impl AsPart<<[String; 1] as Passed<Box<str>>>::Type>`.
 /// assert_eq!(Queue::keys("mail")?.jobs(), "queue:{mail}:jobs");
 /// # Ok::<(), keyschema::Error>(())
 /// ```
-pub trait Passed<Strings> {
-    /// The `T` of [`AsPart<T>`](crate::AsPart).
+pub trait Passed<T: ?Sized> {
+    /// The parameter of [`AsPart`](crate::AsPart).
     type Type;
 }
 
 #[doc(hidden)]
-impl<T: ?Sized, const TAKES: usize> Passed<[String; TAKES]> for T {
+impl<T: ?Sized, const TAKES: usize> Passed<T> for [String; TAKES] {
     type Type = Declared<T, TAKES>;
 }
 
-/// What a parsed key holds: a `String` with `[String; 1]`, and `Self` with `[String; 0]`.
+/// What a parsed key holds: a `String` for `[String; 1]`, and `T` for `[String; 0]`.
 ///
 /// It is a `String` if the type is an alias of a string type, or if it borrows.
 ///
@@ -118,21 +115,19 @@ impl<T: ?Sized, const TAKES: usize> Passed<[String; TAKES]> for T {
 /// #[keys(load = "region:{region}:load")]
 /// struct Datacenter { #[hash_tag] region: Region }
 ///
-/// // The field is documented as `<Region as Parsed<[String; 1]>>::Type`.
+/// // The field is documented as `<[String; 1] as Parsed<Region>>::Type`.
 /// let parsed = Datacenter::parse_key("region:{eu}:load");
 /// assert_eq!(parsed, Some(ParsedDatacenterKey::Load { region: String::from("eu") }));
 /// ```
-pub trait Parsed<Strings> {
-    /// `String` or `Self`.
+pub trait Parsed<T: ?Sized> {
+    /// `String` or `T`.
     type Type;
 }
 
-#[doc(hidden)]
-impl<T: ?Sized> Parsed<[String; 1]> for T {
+impl<T: ?Sized> Parsed<T> for [String; 1] {
     type Type = String;
 }
 
-#[doc(hidden)]
-impl<T: KeyPart> Parsed<[String; 0]> for T {
+impl<T: KeyPart> Parsed<T> for [String; 0] {
     type Type = T;
 }

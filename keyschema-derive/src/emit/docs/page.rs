@@ -74,11 +74,11 @@ fn key_table(schema: &Schema<'_>) -> String {
         };
 
         table += &row(&[
-            &link(&key.accessor),
-            &format!("{template}<br>{example}"),
-            redis_type,
-            ttl,
-            &summary(&key.accessor),
+            link(&key.accessor),
+            format!("{template}<br>{example}"),
+            redis_type.to_owned(),
+            ttl.to_owned(),
+            summary(&key.accessor),
         ]);
     }
     table
@@ -88,9 +88,8 @@ fn group_table(schema: &Schema<'_>) -> String {
     let mut table = table_head(&["Group", "Keys", "Description"]);
 
     for group in &schema.groups {
-        let link = link(&group.accessor);
         let members = code_list(group.written_calls(&schema.keys));
-        table += &row(&[link.as_str(), &members, &summary(&group.accessor)]);
+        table += &row(&[link(&group.accessor), members, summary(&group.accessor)]);
     }
     table
 }

@@ -26,7 +26,7 @@ pub(super) fn link(accessor: &Accessor) -> String {
     format!("[`{name}`](Self::{name}())")
 }
 
-/// A value of an unknown type is shown by the type's name. A guess could be a key that cannot exist.
+/// A value of an unknown type is shown by the type's name, since a guess could be impossible.
 pub(super) fn example(template: TemplateView<'_>) -> String {
     template.fill(|_, value| match value.ty.likely_shape() {
         Some(shape) => shape.example(),

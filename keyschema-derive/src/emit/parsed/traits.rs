@@ -20,15 +20,14 @@ pub(in crate::emit) fn trait_impls(cx: &Context<'_>, variants: &[Variant<'_>]) -
         id: cx.schema.tag.field.as_deref(),
         variants,
         opaque_types: opaque_types(cx, variants),
-        argument: names::local("argument"),
     };
 
     let mut impls = parsed.id_function(cx);
-    impls.push(parsed.debug());
-    impls.push(parsed.clone());
-    impls.push(parsed.partial_eq());
+    impls.push(parsed.debug_impl());
+    impls.push(parsed.clone_impl());
+    impls.push(parsed.partial_eq_impl());
     impls.push(parsed.implement(&quote!(Eq), &TokenStream::new()));
-    impls.push(parsed.hash());
+    impls.push(parsed.hash_impl());
     impls
 }
 
@@ -56,8 +55,6 @@ struct ParsedEnum<'a> {
     id: Option<&'a Value>,
     variants: &'a [Variant<'a>],
     opaque_types: Vec<TokenStream>,
-    /// A method's parameter after `self`.
-    argument: Ident,
 }
 
 impl ParsedEnum<'_> {
@@ -91,11 +88,8 @@ impl ParsedEnum<'_> {
             return TokenStream::new();
         };
 
-        let ParsedEnum {
-            ident: parsed,
-            argument,
-            ..
-        } = self;
+        let parsed = self.ident;
+        let key = names::local("key");
         let field = &id.variable;
         let ty = values::parsed_type(cx, &id.ty);
 
@@ -105,8 +99,8 @@ impl ParsedEnum<'_> {
         }
         quote! {
             #[inline]
-            fn __keyschema_id(#argument: &#parsed) -> &#ty {
-                match *#argument { #patterns => #field }
+            fn __keyschema_id(#key: &#parsed) -> &#ty {
+                match *#key { #patterns => #field }
             }
         }
     }
@@ -136,8 +130,8 @@ impl ParsedEnum<'_> {
         statements
     }
 
-    fn debug(&self) -> TokenStream {
-        let formatter = &self.argument;
+    fn debug_impl(&self) -> TokenStream {
+        let formatter = names::local("formatter");
         let output = names::local("output");
 
         let mut name_arms = TokenStream::new();
@@ -159,7 +153,7 @@ impl ParsedEnum<'_> {
         self.implement(&quote!(Debug), &method)
     }
 
-    fn clone(&self) -> TokenStream {
+    fn clone_impl(&self) -> TokenStream {
         let mut clone_id = TokenStream::new();
         let mut id_field = TokenStream::new();
         if let Some(id) = self.id {
@@ -190,8 +184,8 @@ impl ParsedEnum<'_> {
         self.implement(&quote!(Clone), &method)
     }
 
-    fn partial_eq(&self) -> TokenStream {
-        let other = &self.argument;
+    fn partial_eq_impl(&self) -> TokenStream {
+        let other = names::local("other");
 
         let mut conditions = Vec::new();
         conditions.push(quote! {
@@ -217,8 +211,8 @@ impl ParsedEnum<'_> {
         self.implement(&quote!(PartialEq), &method)
     }
 
-    fn hash(&self) -> TokenStream {
-        let hasher = &self.argument;
+    fn hash_impl(&self) -> TokenStream {
+        let hasher = names::local("hasher");
         let hash = |value: &TokenStream| quote!(__keyschema::Hash::hash(#value, #hasher););
 
         let mut statements = hash(&quote!(&__keyschema::discriminant(self)));
@@ -227,7 +221,7 @@ impl ParsedEnum<'_> {
         let body = self.unless_empty(statements);
         let method = quote! {
             #[inline]
-            fn hash<__H: __keyschema::Hasher>(&self, #hasher: &mut __H) { #body }
+            fn hash<H: __keyschema::Hasher>(&self, #hasher: &mut H) { #body }
         };
         self.implement(&quote!(Hash), &method)
     }
