@@ -43,6 +43,9 @@ pub mod hostile_names {
     struct bool;
     trait Clone {}
     trait AsRef {}
+    trait Borrow {}
+    trait Hash {}
+    trait PartialEq {}
     fn Ok() {}
     fn Err() {}
     fn Some() {}
@@ -199,6 +202,44 @@ struct NeverUsed {
 #[derive(KeySchema)]
 #[keyschema(untagged)]
 struct NoKeys;
+
+/// This would conflict if an untagged handle had a slot of its own.
+impl keyschema::Entity for NoKeysKeys {
+    fn slot(&self) -> u16 {
+        0
+    }
+}
+
+/// A tag, but no key to parse.
+#[derive(KeySchema)]
+struct OnlyTag {
+    #[hash_tag]
+    id: Name<'static>,
+}
+
+/// Public, with an ID whose type is not.
+pub mod private_id {
+    use keyschema::{KeySchema, StableId};
+
+    #[derive(Debug, StableId)]
+    struct Id(u8);
+
+    /// Its accessors must not name `Id` in what they return.
+    #[derive(Debug, KeySchema)]
+    #[keys(entry = "{id}:entry")]
+    pub struct Owner {
+        #[hash_tag]
+        id: Id,
+    }
+
+    /// The only way to get one.
+    pub const OWNER: Owner = Owner { id: Id(1) };
+}
+
+#[test]
+fn a_private_id_does_not_make_accessors_private() {
+    assert_eq!(private_id::OWNER.entry_key(), "{1}:entry");
+}
 
 /// Its own `Uuid` is text, whatever the name suggests.
 #[derive(StableId)]

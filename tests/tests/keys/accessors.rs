@@ -1,9 +1,13 @@
 //! What the derive generates for each kind of entry and option.
 
+use std::collections::HashSet;
+use std::hash::{BuildHasher as _, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use keyschema::{Error, Key, KeySchema, Prefix, SameSlot, slot};
+use keyschema::{
+    Entity, Error, Key, KeySchema, Prefix, RedisType, SameSlot, StableId, by_slot, slot,
+};
 use keyschema_tests::layouts::{Outcome, ParsedUserKey, Product, User};
 
 #[test]
@@ -214,4 +218,152 @@ fn an_earlier_name_is_never_a_key_in_use() -> Result<(), Error> {
     assert_eq!(Renamed::keys(1).job_was("7")?[..], ["q:{1}:7"]);
     assert!(Renamed::keys(1).job_was("meta")?.is_empty());
     Ok(())
+}
+
+#[test]
+fn handles_are_equal_if_their_tags_are() -> Result<(), Error> {
+    assert_eq!(User::keys(1), User::keys(1));
+    assert_ne!(User::keys(1), User::keys(2));
+    assert_eq!(Hits::keys(), Hits::keys());
+
+    let handles = [
+        Product::keys("a")?,
+        Product::keys("b")?,
+        Product::keys("a")?,
+    ];
+    let distinct = HashSet::from(handles);
+    assert_eq!(distinct.len(), 2);
+    assert!(distinct.contains(&Product::keys("b")?));
+    Ok(())
+}
+
+#[test]
+fn a_handle_with_a_tag_knows_its_slot() -> Result<(), Error> {
+    assert_eq!(User::keys(42).slot(), User::keys(42).cart().slot());
+    assert_eq!(Product::keys("8472")?.slot(), slot("sku:8472"));
+
+    // The tag is constant, and the prefix is no part of it.
+    assert_eq!(Flags::keys().slot(), slot("flags"));
+    Ok(())
+}
+
+#[derive(KeySchema)]
+#[keys(
+    slot = "{id}:slot",
+    hash(n: u8) = "{id}:hash:<n>",
+    eq = "{id}:eq",
+    all = [slot, hash(1), eq],
+)]
+struct LikeTraits {
+    #[hash_tag]
+    id: String,
+}
+
+#[test]
+fn an_entry_may_have_the_name_of_a_trait_method() -> Result<(), Error> {
+    let handle = LikeTraits::keys("a")?;
+    assert_eq!(handle.slot(), "{a}:slot");
+    assert_eq!(handle.hash(1), "{a}:hash:1");
+    assert_eq!(handle.eq(), "{a}:eq");
+
+    let owner = LikeTraits { id: "a".into() };
+    let keys = [owner.slot_key()?, owner.hash_key(1)?, owner.eq_key()?];
+    assert_eq!(owner.all_keys()?[..], keys);
+
+    assert_eq!(Entity::slot(&handle), slot("a"));
+    assert!(HashSet::from([handle.clone()]).contains(&handle));
+    Ok(())
+}
+
+#[test]
+fn parsed_keys_are_told_apart_by_entry_and_by_each_value() {
+    let keys = [
+        "user:{1}:cart",
+        "user:{2}:cart",
+        "user:{1}:profile",
+        "user:{1}:feed:1",
+        "user:{1}:feed:2",
+        "user:{2}:feed:1",
+    ];
+    let parse = |key: &str| User::parse_key(key).unwrap();
+
+    for a in keys {
+        assert_eq!(parse(a).clone(), parse(a));
+
+        for b in keys {
+            assert_eq!(parse(a) == parse(b), a == b, "{a} {b}");
+            assert_eq!(hash_of(&parse(a)) == hash_of(&parse(b)), a == b, "{a} {b}");
+        }
+    }
+}
+
+fn hash_of(value: &impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+#[derive(StableId, Hash)]
+struct OnlyHash(u8);
+
+#[derive(StableId, Debug, PartialEq)]
+struct NoHash(u8);
+
+#[derive(KeySchema)]
+#[keys(entry = "{id}")]
+struct Hashable {
+    #[hash_tag]
+    id: OnlyHash,
+}
+
+#[derive(KeySchema)]
+#[keys(entry(value: NoHash) = "{id}:<value>")]
+struct Unhashable {
+    #[hash_tag]
+    id: u8,
+}
+
+#[test]
+fn a_parsed_key_has_each_trait_that_its_values_have() {
+    let hash = |key| hash_of(&Hashable::parse_key(key));
+    assert_eq!(hash("{1}"), hash("{1}"));
+    assert_ne!(hash("{1}"), hash("{2}"));
+
+    let expected = ParsedUnhashableKey::Entry {
+        id: 1,
+        value: NoHash(2),
+    };
+    assert_eq!(Unhashable::parse_key("{1}:2"), Some(expected));
+}
+
+#[test]
+fn a_key_tells_its_entry_and_its_type() {
+    let handle = User::keys(1);
+
+    assert_eq!(handle.feed(2).entry_name(), "feed");
+    assert_eq!(handle.feed(2).redis_type(), Some(RedisType::List));
+    assert_eq!(handle.unread().entry_name(), "unread");
+    assert_eq!(handle.unread().redis_type(), None);
+
+    let earlier = &handle.cart_was()[0];
+    assert_eq!(earlier.entry_name(), "cart");
+    assert_eq!(earlier.redis_type(), Some(RedisType::String));
+}
+
+#[test]
+fn a_group_gives_its_keys_as_text() {
+    assert_eq!(
+        User::keys(1).front(2).to_strs(),
+        ["user:{1}:profile", "user:{1}:feed:2"]
+    );
+}
+
+#[test]
+fn a_batch_can_be_looped_over() {
+    let one = User::keys(1);
+    let batches = by_slot([one.cart(), User::keys(2).cart(), one.unread()]);
+
+    let mut names = Vec::new();
+    for key in &batches[0] {
+        names.push(key.as_str());
+    }
+    assert_eq!(names, ["user:{1}:cart", "user:{1}:unread"]);
 }
