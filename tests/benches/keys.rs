@@ -108,42 +108,42 @@ fn building(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
     heading("one key and its slot", "`format!`, `Slot::for_key`");
     compare(
         "integer",
-        3.0,
+        2.5,
         integers,
         |id| use_key(&User::keys(id).cart()),
         |id| by_hand!("user:{{{id}}}:cart"),
     );
     compare(
         "UUID",
-        3.0,
+        2.5,
         uuids,
         |id| use_key(&Session::keys(id).data()),
         |id| by_hand!("session:{{{id}}}:data"),
     );
     compare(
         "text",
-        3.0,
+        2.5,
         texts,
         |sku| use_key(&Product::keys(sku).unwrap().price()),
         |sku| by_hand!("product:{{sku:{sku}}}:price"),
     );
     compare(
         "untagged, text",
-        3.0,
+        2.5,
         texts,
         |path| use_key(&Cache::keys().page(path).unwrap()),
         |path| by_hand!("cache:page:{path}"),
     );
     compare(
         "untagged, integer",
-        3.0,
+        2.5,
         integers,
         |id| use_key(&Cache::keys().views(id)),
         |id| by_hand!("cache:views:{id}"),
     );
     compare(
         "integer with a parameter",
-        3.0,
+        2.5,
         integers,
         |id| use_key(&User::keys(id).feed(*id as u32 % 1000)),
         |id| {
@@ -153,7 +153,7 @@ fn building(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
     );
     compare(
         "integer, tag last",
-        3.0,
+        2.5,
         integers,
         |id| use_key(&Lot::keys(id).lot()),
         |id| by_hand!("lot:{{{id}}}"),
@@ -164,7 +164,7 @@ fn building(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
         .collect();
     compare(
         "text, from the struct",
-        3.0,
+        2.5,
         &products,
         |product| use_key(&product.price_key().unwrap()),
         |Product { sku }| by_hand!("product:{{sku:{sku}}}:price"),
@@ -181,7 +181,7 @@ fn building(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
     heading("a group of three", "three of those");
     compare(
         "integer",
-        5.0,
+        4.5,
         integers,
         |id| use_group(&User::keys(id).home()),
         |id| {
@@ -194,7 +194,7 @@ fn building(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
     );
     compare(
         "UUID",
-        5.0,
+        4.5,
         uuids,
         |id| use_group(&Session::keys(id).all()),
         |id| {
@@ -207,7 +207,7 @@ fn building(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
     );
     compare(
         "text",
-        5.0,
+        4.5,
         texts,
         |sku| use_group(&Product::keys(sku).unwrap().page()),
         |sku| {
