@@ -43,7 +43,8 @@ several_keys!(SameSlot, Batch, OldNames);
 ///     Ok(redis::Cmd::get(Product::keys(sku)?.price()))
 /// }
 ///
-/// assert_eq!(get_price("").unwrap_err().kind(), redis::ErrorKind::Client);
+/// let refusal = get_price("").err().unwrap();
+/// assert_eq!(refusal.kind(), redis::ErrorKind::Client);
 /// ```
 impl From<Error> for RedisError {
     fn from(error: Error) -> Self {
