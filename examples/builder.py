@@ -124,7 +124,7 @@ def spells(part, text):
 def main(path):
     with open(path, encoding="utf-8") as file:
         contract = json.load(file)
-    if contract["version"] != 1:
+    if contract["version"] not in (1, 2):
         sys.exit(f"unknown version {contract['version']}")
     count = 0
     for schema in contract["schemas"]:

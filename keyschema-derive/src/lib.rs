@@ -56,6 +56,7 @@ use crate::push::Push as _;
 /// | `#[keys(name(params) = [a, b(x)], ..)]` | the struct | A group of keys. |
 /// | `#[ttl = "30d"]` | a key | Its longest life, in `ms`, `s`, `m`, `h` or `d`. |
 /// | `#[was = "template"]` | a key | An earlier name. |
+/// | `#[was("template", unprefixed, unescaped)]` | a key | The same, from before the prefix was added, or before its text became `Escaped`. Each flag is optional. |
 /// | `#[scripts(name(params) -> Reply { keys = [..], lua = ".." }, ..)]` | the struct | Lua scripts, with the feature `lua`. |
 /// | `#[hash_tag]` | one field | The ID that stands in braces. |
 /// | `#[hash_tag(stable = "reason")]` | one field | The same, for a name that looks like a time or a state. |

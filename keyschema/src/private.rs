@@ -21,7 +21,7 @@ pub use keyschema_core::{Entry, Layout, Piece, RedisType, Shape, ambiguous_forma
 pub use crate::catalog::description::*;
 pub use crate::error::Error;
 pub use crate::key::Key;
-pub use crate::old_names::OldNames;
+pub use crate::old_names::{OldNames, earlier_name, old_names, unescaped};
 pub use crate::part::as_part::{AsPart, Borrowed, Declared};
 pub use crate::part::displayed::Displayed;
 pub use crate::part::probe::{NoKeyPart, Probe};
@@ -33,7 +33,7 @@ pub use crate::same_slot::{Keys, SameSlot};
 #[cfg(feature = "lua")]
 pub use crate::script::{ScriptCall, ScriptText, arguments::Arguments, join, script_call};
 pub use crate::slot::portable_slot;
-pub use crate::tag::{Tag, earlier_name};
+pub use crate::tag::Tag;
 pub use crate::writer::{Parts, Writer};
 pub use crate::{
     __keyschema_impl_entity as impl_entity, __keyschema_impl_handle as impl_handle,
@@ -138,6 +138,7 @@ pub const BLANK_ENTRY: Entry = Entry {
     ttl_ms: None,
     rivals: &[],
     was: &[],
+    is_unprefixed: false,
 };
 
 /// Reads a key as it is stored.
@@ -151,12 +152,6 @@ pub fn read<'k>(layout: &Layout, prefix: &str, key: &'k [u8]) -> Option<Reading<
 #[inline(always)]
 pub fn group(keys: Keys) -> SameSlot {
     SameSlot(keys)
-}
-
-/// Leaves out any old name that is now a key in use: deleting or moving that would lose data.
-pub fn old_names(layout: &Layout, prefix: &str, current: Key, mut old: Vec<Key>) -> OldNames {
-    old.retain(|name| read(layout, prefix, name.as_bytes()).is_none());
-    OldNames { current, old }
 }
 
 /// Reports a refused tag under the template of the key that was asked for.

@@ -8,7 +8,7 @@ use keyschema_core::{Entry, Layout, Sections};
 use crate::buffer::Buffer;
 use crate::error::Error;
 use crate::key::Key;
-use crate::slot::{slot, slot_of_hashed};
+use crate::slot::slot_of_hashed;
 use crate::writer::{Parts, Writer, write};
 
 /// An entity's hash tag, with its braces, written and hashed once.
@@ -182,16 +182,6 @@ impl Eq for Tag {}
 impl Hash for Tag {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.as_str().hash(state);
-    }
-}
-
-/// An earlier name. It is what older code would have built, so nothing in it is refused.
-pub fn earlier_name(entry: &'static Entry, parts: impl Parts) -> Key {
-    let text = write(parts, |writer| writer.text.finish());
-    Key {
-        slot: slot(text.as_str()),
-        text,
-        entry,
     }
 }
 

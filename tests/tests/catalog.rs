@@ -256,3 +256,53 @@ fn an_earlier_name_may_not_be_another_structs_key() {
         assert!(error.contains(pair), "{error}");
     }
 }
+
+#[test]
+fn two_structs_may_not_share_an_earlier_name() {
+    #[derive(KeySchema)]
+    #[keys(#[was = "cart:<id>"] cart = "user:{id}:cart")]
+    struct User {
+        #[hash_tag]
+        id: u64,
+    }
+
+    #[derive(KeySchema)]
+    #[keys(#[was = "cart:<token>"] cart = "guest:{token}:cart")]
+    struct Guest {
+        #[hash_tag]
+        token: String,
+    }
+
+    let error = catalog![User, Guest].check().unwrap_err().to_string();
+    let pair = "an earlier name of `User::cart` and an earlier name of `Guest::cart` can both give";
+    assert!(error.contains(pair), "{error}");
+}
+
+#[test]
+fn the_flags_of_an_earlier_name_are_written_out() {
+    #[derive(KeySchema)]
+    #[keyschema(prefix = unset)]
+    #[keys(#[was("cart:{id}", unprefixed)] cart = "cart:{id}")]
+    struct Prefixed {
+        #[hash_tag]
+        id: u64,
+    }
+
+    #[derive(KeySchema)]
+    #[keys(#[was("box:{owner}", unescaped)] inbox = "box:{owner}")]
+    struct Mailbox {
+        #[hash_tag]
+        owner: keyschema::Escaped,
+    }
+
+    for (catalog, cell) in [
+        (catalog![Prefixed], "| `cart:{id}` without the prefix |"),
+        (catalog![Mailbox], "| `box:{owner}` with unescaped text |"),
+    ] {
+        assert!(catalog.to_markdown().contains(cell));
+
+        // A reader of version 1 would move the wrong keys.
+        let contract: serde_json::Value = serde_json::from_str(&catalog.to_json()).unwrap();
+        assert_eq!(contract["version"], 2);
+    }
+}

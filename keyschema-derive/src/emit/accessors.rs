@@ -98,7 +98,7 @@ fn add_old_names(cx: &Context<'_>, key: &Key, methods: &mut Methods) {
     let index = key.index;
     let mut old = Vec::new();
     for (position, earlier) in key.was.iter().enumerate() {
-        let parts = expressions::parts(cx, earlier.template());
+        let parts = expressions::earlier_parts(cx, earlier);
         old.push(quote! {
             __keyschema::earlier_name(&__KEYSCHEMA_LAYOUT.entries[#index].was[#position], #parts)
         });
@@ -107,7 +107,7 @@ fn add_old_names(cx: &Context<'_>, key: &Key, methods: &mut Methods) {
     let prefix = expressions::prefix_text(cx);
     let current = expressions::call(cx, &Call::passing(key, &key.accessor.inputs), &returns);
     let old_names = quote! {
-        __keyschema::old_names(&__KEYSCHEMA_LAYOUT, #prefix, #current, __keyschema::vec![#(#old),*])
+        __keyschema::old_names(&__KEYSCHEMA_LAYOUT, #prefix, #current, &[#(#old),*])
     };
 
     let method = Method {

@@ -6,7 +6,7 @@ use quote::{TokenStreamExt as _, quote};
 use super::context::Context;
 use super::returns::{Fails, Returns};
 use super::values;
-use crate::model::{Argument, Call, Key, Piece, TemplateView};
+use crate::model::{Argument, Call, EarlierName, Key, Piece, TemplateView};
 use crate::names;
 
 /// What the handle's method for `key` returns.
@@ -45,6 +45,26 @@ pub(super) fn parts(cx: &Context<'_>, template: TemplateView<'_>) -> TokenStream
     }
     for piece in template.after {
         parts.push(part(cx, piece));
+    }
+    nest(&parts)
+}
+
+/// The `Parts` of an earlier name.
+pub(super) fn earlier_parts(cx: &Context<'_>, earlier: &EarlierName) -> TokenStream {
+    let mut parts = Vec::new();
+    if cx.schema.prefix.is_some() && !earlier.is_unprefixed {
+        parts.push(quote!(__KEYSCHEMA_PREFIX()));
+    }
+
+    for piece in &earlier.pieces {
+        let part = part(cx, piece);
+        parts.push(match piece {
+            Piece::Value(_, value) if earlier.is_unescaped => {
+                let shape = values::shape(&value.ty);
+                quote!(__keyschema::unescaped(#shape, #part).as_str())
+            }
+            _ => part,
+        });
     }
     nest(&parts)
 }

@@ -61,7 +61,7 @@ fn literal_start(key: &Key) -> Option<&str> {
 }
 
 fn entry(key: &Key, shared_start: Option<&str>) -> TokenStream {
-    let mut fields = common_fields(key, &key.current.text, &key.current.after);
+    let mut fields = common_fields(key, &key.current.text, &pieces(&key.current.after));
 
     if !key.rivals.is_empty() {
         let rivals = &key.rivals;
@@ -83,14 +83,22 @@ fn entry(key: &Key, shared_start: Option<&str>) -> TokenStream {
 }
 
 fn earlier_entry(key: &Key, earlier: &EarlierName) -> TokenStream {
-    let fields = common_fields(key, &earlier.text, &earlier.pieces);
+    let after = if earlier.is_unescaped {
+        pieces_with(&earlier.pieces, &quote!(.unescaped()))
+    } else {
+        pieces(&earlier.pieces)
+    };
+
+    let mut fields = common_fields(key, &earlier.text, &after);
+    if earlier.is_unprefixed {
+        fields.push(quote!(is_unprefixed: true,));
+    }
     quote!(__keyschema::Entry { #fields ..__keyschema::BLANK_ENTRY })
 }
 
 /// The fields that an earlier name has as well as the current one.
-fn common_fields(key: &Key, template: &str, after: &[Piece]) -> TokenStream {
+fn common_fields(key: &Key, template: &str, after: &TokenStream) -> TokenStream {
     let name = &key.accessor.name;
-    let after = pieces(after);
     let mut fields = quote!(name: #name, template: #template, after: #after,);
 
     if let Some(redis_type) = key.redis_type {
@@ -105,13 +113,18 @@ fn common_fields(key: &Key, template: &str, after: &[Piece]) -> TokenStream {
 }
 
 fn pieces(pieces: &[Piece]) -> TokenStream {
+    pieces_with(pieces, &TokenStream::new())
+}
+
+/// `method_call` is applied to the shape of each value.
+fn pieces_with(pieces: &[Piece], method_call: &TokenStream) -> TokenStream {
     let mut elements = Vec::new();
     for piece in pieces {
         elements.push(match piece {
             Piece::Literal(text) => quote!(__keyschema::Piece::Literal(#text)),
             Piece::Value(name, value) => {
                 let shape = values::shape(&value.ty);
-                quote!(__keyschema::Piece::Value(#name, #shape))
+                quote!(__keyschema::Piece::Value(#name, #shape #method_call))
             }
             Piece::TagValue => quote!(__keyschema::Piece::TagValue),
         });

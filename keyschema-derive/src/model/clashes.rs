@@ -132,6 +132,11 @@ pub(super) fn check_alike_names(keys: &mut [Key], tag: &HashTag, errors: &mut Er
 
 fn check_earlier_names(key: &Key, in_use: &[Claim], errors: &mut Errors) {
     for earlier in &key.was {
+        // Its keys are spelled differently, even with the same template.
+        if earlier.is_unprefixed || earlier.is_unescaped {
+            continue;
+        }
+
         if let Some(owner) = owner_of(&skeleton(&earlier.pieces), in_use) {
             let message = format!(
                 "this earlier name is what `{owner}` is called now, so a migration would move \

@@ -11,6 +11,8 @@ use super::value::{TemplateView, ValueList};
 use crate::errors::Errors;
 use crate::syntax::entries::Entry;
 use crate::syntax::ttl::Ttl;
+use crate::syntax::was::Was;
+use crate::value_type::Class;
 
 pub(crate) struct Key {
     /// Its position among the struct's keys.
@@ -56,10 +58,12 @@ impl Key {
         }
 
         let mut was = Vec::new();
-        for literal in &entry.was {
-            let earlier = resolver.earlier(literal, &current, errors);
-            if is_sound && let Some(mistake) = &earlier.mistake {
-                errors.add(literal, mistake);
+        for declared in &entry.was {
+            let earlier = resolver.earlier(declared, &current, errors);
+            match &earlier.mistake {
+                _ if !is_sound => {}
+                Some(mistake) => errors.add(&declared.template, mistake),
+                None => report_nothing_escaped(declared, &earlier.name, errors),
             }
             was.push(earlier.name);
         }
@@ -124,5 +128,22 @@ fn report_unused_params(
              add `<{name}>` to the template, or remove the parameter"
         );
         errors.add(&entry.params[position].name, &message);
+    }
+}
+
+fn report_nothing_escaped(declared: &Was, earlier: &EarlierName, errors: &mut Errors) {
+    let Some(flag) = &declared.unescaped else {
+        return;
+    };
+
+    // Any type that the macro does not know could be an alias of `Escaped`.
+    let mut values = ValueList::default();
+    values.add_pieces(&earlier.pieces);
+    let is_plain = |class| matches!(class, Class::Integer | Class::Text);
+
+    if values.iter().all(|value| is_plain(value.ty.class)) {
+        let message = "no value of this earlier name is `Escaped` now, so `unescaped` changes \
+                       nothing; remove it";
+        errors.add(flag, message);
     }
 }

@@ -8,11 +8,12 @@ use syn::LitStr;
 
 use super::hash_tag::HashTag;
 use super::scope::Scope;
-use super::value::{Piece, TemplateView, ValueList};
+use super::value::{Piece, ValueList};
 use crate::errors::Errors;
 use crate::stability;
 use crate::suggest::{nearest, unknown};
 use crate::syntax::template::{self, Token, Tokenized};
+use crate::syntax::was::Was;
 
 /// Past this the compiler's checks would run long, and the key would be hard to read anyway.
 const MAX_TEMPLATE_BYTES: usize = 1024;
@@ -37,12 +38,10 @@ pub(crate) struct EarlierName {
     pub(crate) text: String,
     /// Braces are literals here, and the tag's field is a value like any other.
     pub(crate) pieces: Vec<Piece>,
-}
-
-impl EarlierName {
-    pub(crate) fn template(&self) -> TemplateView<'_> {
-        TemplateView::flat(&self.pieces)
-    }
+    /// It dates from before the struct had a prefix.
+    pub(crate) is_unprefixed: bool,
+    /// It dates from before its text became `Escaped`.
+    pub(crate) is_unescaped: bool,
 }
 
 /// A name, or the best guess at it.
@@ -90,11 +89,11 @@ impl Resolver<'_, '_> {
 
     pub(super) fn earlier(
         &mut self,
-        literal: &LitStr,
+        was: &Was,
         current: &CurrentName,
         errors: &mut Errors,
     ) -> Resolved<EarlierName> {
-        let text = literal.value();
+        let text = was.template.value();
         let mut tokenized = self.tokenize(&text);
         if let Some(mistake) = self.missing_value(&tokenized.tokens, current) {
             tokenized.note_mistake(&mistake);
@@ -111,9 +110,11 @@ impl Resolver<'_, '_> {
         }
 
         let name = EarlierName {
-            literal: literal.token(),
+            literal: was.template.token(),
             text,
             pieces: join(pieces),
+            is_unprefixed: was.unprefixed.is_some(),
+            is_unescaped: was.unescaped.is_some(),
         };
         Resolved {
             name,

@@ -13,7 +13,7 @@ use super::scope::Scope;
 use super::script::{self, Script};
 use crate::errors::Errors;
 use crate::syntax::attributes::forbid;
-use crate::syntax::entries::{self, Body};
+use crate::syntax::entries::{self, Body, Entry};
 use crate::syntax::options::Options;
 
 const OPTIONS: &[&str] = &["constant_tag", "untagged", "prefix", "crate"];
@@ -36,6 +36,9 @@ impl<'a> Schema<'a> {
         let options = Options::parse(&input.attrs, "keyschema", OPTIONS, errors);
         forbid_misplaced_attributes(input, fields, errors);
         let entries = entries::parse(&input.attrs, errors);
+        if options.prefix.is_none() {
+            forbid_unprefixed(&entries, errors);
+        }
 
         let mut scope = Scope::new(input, fields);
         let tag = HashTag::new(&mut scope, &options, &entries, errors);
@@ -113,5 +116,17 @@ fn forbid_misplaced_attributes(input: &DeriveInput, fields: &Fields, errors: &mu
     for field in fields {
         let of_struct = ["keys", "keyschema", "scripts"];
         forbid(&field.attrs, &of_struct, "on the struct", errors);
+    }
+}
+
+fn forbid_unprefixed(entries: &[Entry], errors: &mut Errors) {
+    for entry in entries {
+        for was in &entry.was {
+            if let Some(flag) = &was.unprefixed {
+                let message = "this struct has no prefix, so `unprefixed` changes nothing; remove \
+                               it, or add `#[keyschema(prefix = function)]`";
+                errors.add(flag, message);
+            }
+        }
     }
 }

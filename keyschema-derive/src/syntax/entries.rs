@@ -10,6 +10,7 @@ use super::attributes::{description, string_value};
 use super::list::{delimited, read_attributes, read_items, skip_to_comma};
 use super::params::{self, Param};
 use super::ttl::Ttl;
+use super::was::Was;
 use crate::errors::Errors;
 use crate::suggest::unknown;
 
@@ -19,7 +20,7 @@ pub(crate) struct Entry {
     pub(crate) params: Vec<Param>,
     pub(crate) redis_type: Option<RedisType>,
     pub(crate) ttl: Option<Ttl>,
-    pub(crate) was: Vec<LitStr>,
+    pub(crate) was: Vec<Was>,
     pub(crate) body: Body,
     /// Part of it could not be parsed, so what follows from that is not reported.
     pub(crate) is_damaged: bool,
@@ -153,16 +154,14 @@ impl Entry {
         match (name.to_string().as_str(), string_value(attr)) {
             ("doc", Some(_)) => {}
             ("ttl", Some(text)) => self.set_ttl(attr, name, text, errors),
-            ("was", Some(template)) => {
-                self.forbid_on_group(attr, "earlier name", errors);
-
-                // syn is built without `Clone`.
-                let copy = LitStr::new(&template.value(), template.span());
-                self.was.push(copy);
+            ("was", _) => {
+                if let Some(was) = Was::parse(attr, errors) {
+                    self.forbid_on_group(attr, "earlier name", errors);
+                    self.was.push(was);
+                }
             }
             ("doc", None) => errors.add(attr, "expected a doc comment, or `#[doc = \"text\"]`"),
             ("ttl", None) => errors.add(attr, "expected a TTL in quotes, as in `#[ttl = \"30d\"]`"),
-            ("was", None) => errors.add(attr, "expected `#[was = \"earlier template\"]`"),
             ("cfg", _) => errors.add(
                 attr,
                 "to leave an entry out, give it its own `#[cfg_attr(condition, keys(..))]`",

@@ -9,3 +9,4 @@ pub(crate) mod params;
 pub(crate) mod scripts;
 pub(crate) mod template;
 pub(crate) mod ttl;
+pub(crate) mod was;

@@ -2,7 +2,7 @@
 
 use crate::redis_type::RedisType;
 use crate::shape::{Piece, Shape, has_text};
-use crate::template::Template;
+use crate::template::{Template, values};
 
 /// The keys of one struct. The [crate's page](crate) has an example.
 #[derive(Debug)]
@@ -34,6 +34,8 @@ pub struct Entry {
     /// Its earlier names. They may break any rule of the tag, so each is all in `after`, with its
     /// braces as literals.
     pub was: &'static [Entry],
+    /// For an earlier name: whether it dates from before the struct had a prefix.
+    pub is_unprefixed: bool,
 }
 
 impl Layout {
@@ -46,6 +48,16 @@ impl Layout {
             after: entry.after,
         }
     }
+
+    /// Whether `earlier` holds as plain text a value that `entry` has `Escaped`.
+    pub fn is_unescaped(&self, entry: &Entry, earlier: &Entry) -> bool {
+        let is_escaped_now = |name| {
+            let mut pieces = self.template(entry).pieces();
+            pieces.any(|piece| piece == Piece::Value(name, &Shape::Escaped))
+        };
+
+        values(earlier.after).any(|(name, shape)| **shape == Shape::Text && is_escaped_now(name))
+    }
 }
 
 impl Entry {
@@ -54,13 +66,18 @@ impl Entry {
         self.before.iter().chain(self.after)
     }
 
+    /// What stands in front of this name in an environment that has `prefix`.
+    pub const fn prefix<'p>(&self, prefix: &'p str) -> &'p str {
+        if self.is_unprefixed { "" } else { prefix }
+    }
+
     /// Whether it holds text outside the tag, so that its accessor can refuse a key.
     pub const fn has_text(&self) -> bool {
         has_text(self.before) || has_text(self.after)
     }
 
     /// Of the entries that fit a key, the one with the highest rank owns it.
-    pub(crate) fn rank(&self) -> usize {
+    pub fn rank(&self) -> usize {
         if self.has_text() {
             literal_len(self.before) + literal_len(self.after)
         } else {

@@ -21,6 +21,7 @@
 //!         ttl_ms: None,
 //!         rivals: &[],
 //!         was: &[],
+//!         is_unprefixed: false,
 //!     }],
 //! };
 //!

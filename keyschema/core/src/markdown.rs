@@ -34,6 +34,17 @@ pub fn code_list(items: impl IntoIterator<Item: AsRef<str>>) -> String {
     spans.join(", ")
 }
 
+/// An earlier name, with what its template does not show.
+pub fn earlier_name(template: &str, is_unprefixed: bool, is_unescaped: bool) -> String {
+    let note = match (is_unprefixed, is_unescaped) {
+        (false, false) => "",
+        (true, false) => " without the prefix",
+        (false, true) => " with unescaped text",
+        (true, true) => " without the prefix and with unescaped text",
+    };
+    code(template) + note
+}
+
 /// One line that shows `plain` as it is. It has few backslashes, since people read the source too.
 pub fn text(plain: &str) -> String {
     let plain = plain.trim();

@@ -95,6 +95,14 @@ impl Shape {
         }
     }
 
+    /// What the value was before it became [`Escaped`](Self::Escaped). Any other shape stays.
+    pub const fn unescaped(&'static self) -> &'static Self {
+        match self {
+            Self::Escaped => &Self::Text,
+            _ => self,
+        }
+    }
+
     /// A plain value, for docs and test vectors. That of a composite is its fields' examples.
     pub fn example(&self) -> String {
         let Self::Composite(fields) = self else {

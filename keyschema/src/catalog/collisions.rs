@@ -10,7 +10,9 @@ const MAX_REPORTED: usize = 20;
 /// An entry, with its place in the catalog.
 struct Listed {
     schema: usize,
+    /// How messages call it, and any of its earlier names.
     name: String,
+    earlier: String,
     entry: &'static Entry,
     template: Template<'static>,
 }
@@ -26,21 +28,23 @@ pub(super) fn between(schemas: &[&Description]) -> Vec<String> {
                 continue;
             }
 
-            // Each pair comes up twice, and its current names need comparing only once.
-            if other.schema < listed.schema {
+            // Each pair comes up twice, and names of one kind need comparing only once.
+            let is_first_time = other.schema < listed.schema;
+            if is_first_time {
                 let overlap = other.template.overlap(listed.template);
-                found.extend(sentence(&overlap, &other.name, "", &listed.name));
+                found.extend(sentence(&overlap, &other.name, &listed.name));
             }
 
-            // `_was()` and `adopt` would take the other struct's key for an old one.
             for old in listed.earlier_names() {
+                // `_was()` and `adopt` would take the other struct's key for an old one.
                 let overlap = old.overlap(other.template);
-                found.extend(sentence(
-                    &overlap,
-                    &other.name,
-                    "an earlier name of ",
-                    &listed.name,
-                ));
+                found.extend(sentence(&overlap, &other.name, &listed.earlier));
+
+                // Both structs would adopt the same stored key.
+                for others_old in other.earlier_names().filter(|_| is_first_time) {
+                    let overlap = old.overlap(others_old);
+                    found.extend(sentence(&overlap, &other.earlier, &listed.earlier));
+                }
             }
 
             if found.len() >= MAX_REPORTED {
@@ -65,9 +69,11 @@ fn list(schemas: &[&Description]) -> Vec<Listed> {
         };
 
         for entry in schema.layout.entries {
+            let name = format!("`{}::{}`", schema.name, entry.name);
             entries.push(Listed {
                 schema: index,
-                name: format!("`{}::{}`", schema.name, entry.name),
+                earlier: format!("an earlier name of {name}"),
+                name,
                 entry,
                 template: schema.layout.template(entry).with_prefix(prefix),
             });
@@ -83,20 +89,21 @@ impl Listed {
     }
 
     fn earlier_names(&self) -> impl Iterator<Item = Template<'static>> {
-        let template = |old: &Entry| Template::flat(old.after).with_prefix(self.template.prefix);
+        let template =
+            |old: &Entry| Template::flat(old.after).with_prefix(old.prefix(self.template.prefix));
         self.entry.was.iter().map(template)
     }
 }
 
-fn sentence(overlap: &Overlap, first: &str, role: &str, second: &str) -> Option<String> {
+fn sentence(overlap: &Overlap, first: &str, second: &str) -> Option<String> {
     match overlap {
         Overlap::None => None,
         Overlap::Found(key) => Some(format!(
-            "{first} and {role}{second} can both give the key `{}`",
+            "{first} and {second} can both give the key `{}`",
             key.as_str().escape_debug()
         )),
         Overlap::Unknown => Some(format!(
-            "{first} and {role}{second} are too alike to prove that they never give one key"
+            "{first} and {second} are too alike to prove that they never give one key"
         )),
     }
 }

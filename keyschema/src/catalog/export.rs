@@ -1,5 +1,7 @@
 //! From the derive's descriptions to the JSON contract.
 
+use keyschema_core::Layout;
+
 use super::description::{Description, GroupDescription, ScriptDescription};
 use super::vectors;
 use crate::contract::json;
@@ -7,14 +9,31 @@ use crate::contract::part::from_pieces;
 
 pub(super) fn document(schemas: &[&Description]) -> json::Document {
     json::Document {
-        version: json::VERSION,
+        version: schemas
+            .iter()
+            .map(|schema| version(schema.layout))
+            .max()
+            .unwrap_or(1),
         schemas: schemas.iter().copied().map(schema).collect(),
     }
 }
 
+/// A reader of version 1 would look for an unprefixed name behind the prefix, and would copy
+/// unescaped text into a key as it is.
+fn version(layout: &Layout) -> u64 {
+    for entry in layout.entries {
+        for old in entry.was {
+            if old.is_unprefixed || layout.is_unescaped(entry, old) {
+                return 2;
+            }
+        }
+    }
+    1
+}
+
 fn schema(schema: &Description) -> json::Schema {
     let layout = schema.layout;
-    let tag = (!layout.tag.is_empty()).then(|| json::Parts {
+    let tag = (!layout.tag.is_empty()).then(|| json::HashTag {
         template: schema.tag.into(),
         parts: from_pieces(layout.tag),
     });
@@ -39,9 +58,10 @@ fn schema(schema: &Description) -> json::Schema {
 
 fn entry(schema: &Description, index: usize) -> json::Entry {
     let entry = &schema.layout.entries[index];
-    let was = entry.was.iter().map(|old| json::Parts {
+    let was = entry.was.iter().map(|old| json::EarlierName {
         template: old.template.into(),
         parts: from_pieces(old.after),
+        unprefixed: old.is_unprefixed,
     });
 
     json::Entry {

@@ -1,7 +1,7 @@
 //! The key layout as a page for a team's wiki.
 
-use keyschema_core::markdown::{code, code_list, row, table_head, text};
-use keyschema_core::{Piece, RedisType};
+use keyschema_core::markdown::{code, code_list, earlier_name, row, table_head, text};
+use keyschema_core::{Entry, Piece, RedisType};
 
 use super::description::{Checked, Description, GroupDescription, ScriptDescription};
 
@@ -80,6 +80,12 @@ fn key_row(schema: &Description, index: usize) -> [String; 7] {
         sentences.push(values.join("; ") + ".");
     }
 
+    let earlier = |old: &Entry| {
+        let is_unescaped = schema.layout.is_unescaped(entry, old);
+        earlier_name(old.template, old.is_unprefixed, is_unescaped)
+    };
+    let earlier_names: Vec<String> = entry.was.iter().map(earlier).collect();
+
     [
         text(entry.name),
         code(entry.template),
@@ -87,7 +93,7 @@ fn key_row(schema: &Description, index: usize) -> [String; 7] {
         entry.redis_type.map_or("", RedisType::name).to_owned(),
         key.ttl.unwrap_or_default().to_owned(),
         sentences.join(" "),
-        code_list(entry.was.iter().map(|old| old.template)),
+        earlier_names.join(", "),
     ]
 }
 

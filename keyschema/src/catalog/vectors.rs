@@ -9,7 +9,7 @@ use keyschema_core::{Layout, MAX_VALUES, Overlap, Piece, Shape, split, values};
 use crate::contract::build;
 use crate::contract::json::{Values, Vector};
 use crate::error::ErrorKind;
-use crate::part::{Escaped, KeyPart as _};
+use crate::part::Escaped;
 use crate::prefix::Prefix;
 
 /// This many are enough to show which entry owns a key that several fit.
@@ -107,7 +107,7 @@ fn insert_fields(found: &mut Values, path: &str, shape: &Shape, text: &str) -> O
             }
         }
         Shape::Escaped => {
-            let escaped = Escaped::read_part(text)?;
+            let escaped = Escaped::decode(text)?;
             found.insert(path.into(), escaped.unescaped().into());
         }
         _ => {

@@ -1,12 +1,14 @@
 //! The JSON, field by field. `docs/contract.md` describes it, and what is stored must stay readable.
 
 use std::collections::BTreeMap;
+use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
 use super::part::Part;
 
-pub(crate) const VERSION: u64 = 1;
+/// The newest that can be read. A contract is written with the oldest that can express it.
+pub(crate) const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Document {
@@ -19,18 +21,26 @@ pub(crate) struct Schema {
     pub(crate) name: String,
     pub(crate) description: String,
     pub(crate) prefixed: bool,
-    pub(crate) tag: Option<Parts>,
+    pub(crate) tag: Option<HashTag>,
     pub(crate) keys: Vec<Entry>,
     pub(crate) groups: Vec<Group>,
     pub(crate) scripts: Vec<Script>,
     pub(crate) opt_outs: Vec<OptOut>,
 }
 
-/// A tag, without its braces, or the whole of an earlier name.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Parts {
+pub(crate) struct HashTag {
+    pub(crate) template: String,
+    /// What stands between the braces.
+    pub(crate) parts: Vec<Part>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct EarlierName {
     pub(crate) template: String,
     pub(crate) parts: Vec<Part>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(crate) unprefixed: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,7 +53,7 @@ pub(crate) struct Entry {
     pub(crate) ttl_ms: Option<u64>,
     pub(crate) before: Vec<Part>,
     pub(crate) after: Vec<Part>,
-    pub(crate) was: Vec<Parts>,
+    pub(crate) was: Vec<EarlierName>,
     pub(crate) vectors: Vec<Vector>,
 }
 

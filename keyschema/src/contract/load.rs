@@ -122,6 +122,7 @@ fn entry(key: json::Entry, tag: &[Piece]) -> Result<Entry, String> {
         ttl_ms: key.ttl_ms,
         rivals: &[],
         was: &[],
+        is_unprefixed: false,
     };
 
     let was = key
@@ -135,7 +136,7 @@ fn entry(key: json::Entry, tag: &[Piece]) -> Result<Entry, String> {
     })
 }
 
-fn earlier_name(old: json::Parts, current: &Entry, tag: &[Piece]) -> Result<Entry, String> {
+fn earlier_name(old: json::EarlierName, current: &Entry, tag: &[Piece]) -> Result<Entry, String> {
     let pieces = into_pieces(old.parts, Place::EarlierName)?;
 
     let mut needed = [tag, current.before, current.after]
@@ -149,6 +150,7 @@ fn earlier_name(old: json::Parts, current: &Entry, tag: &[Piece]) -> Result<Entr
         template: old.template.leak(),
         before: &[],
         after: pieces,
+        is_unprefixed: old.unprefixed,
         ..*current
     })
 }

@@ -35,6 +35,30 @@ impl Escaped {
         Self(Buffer::displayed(text.as_ref()))
     }
 
+    /// Reads text as it stands in a key, if that is how an `Escaped` is written.
+    ///
+    /// ```
+    /// use keyschema::Escaped;
+    ///
+    /// assert_eq!(Escaped::decode("a%20b"), Some(Escaped::new("a b")));
+    /// assert_eq!(Escaped::decode("a b"), None);
+    /// ```
+    pub fn decode(encoded: &str) -> Option<Self> {
+        if !Shape::Escaped.spells(encoded) {
+            return None;
+        }
+
+        let mut runs = encoded.split('%');
+        let mut bytes = Vec::from(runs.next()?);
+        for run in runs {
+            let (escape, plain) = run.split_at_checked(2)?;
+            bytes.push(u8::from_str_radix(escape, 16).ok()?);
+            bytes.extend(plain.bytes());
+        }
+
+        str::from_utf8(&bytes).ok().map(Self::new)
+    }
+
     /// The text as it was given to [`new`](Self::new).
     pub fn unescaped(&self) -> &str {
         self.0.as_str()
@@ -84,16 +108,7 @@ impl KeyPart for Escaped {
     }
 
     fn read_part(text: &str) -> Option<Self> {
-        let mut runs = text.split('%');
-        let mut bytes = Vec::from(runs.next()?);
-
-        for run in runs {
-            let (escape, plain) = run.split_at_checked(2)?;
-            bytes.push(u8::from_str_radix(escape, 16).ok()?);
-            bytes.extend(plain.bytes());
-        }
-
-        str::from_utf8(&bytes).ok().map(Self::new)
+        Self::decode(text)
     }
 }
 

@@ -246,6 +246,7 @@ fn layout(templates: &[Vec<Part>]) -> &'static Layout {
             ttl_ms: None,
             rivals,
             was: &[],
+            is_unprefixed: false,
         }
     };
     let entries = templates
@@ -333,7 +334,10 @@ fn every_key_reads_back_and_no_two_are_equal() {
                 text += match part {
                     Part::Literal(literal) => literal,
                     Part::Repeat => id,
-                    Part::Value(kind) => values.push_mut(kind.sample(&mut rng)),
+                    Part::Value(kind) => {
+                        values.push(kind.sample(&mut rng));
+                        &values[values.len() - 1]
+                    }
                 };
             }
             let (expected, owner) = (format!("{{{id}}}{text}"), owner(&templates, id, &text));

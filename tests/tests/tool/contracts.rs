@@ -20,8 +20,8 @@ fn a_bad_contract_gives_status_2_and_its_cause() {
         (String::new(), "EOF"),
         (good[..good.len() / 2].to_owned(), "EOF"),
         (
-            r#"{"version": 2, "schemas": "anything"}"#.to_owned(),
-            "version 2, from a newer keyschema",
+            r#"{"version": 3, "schemas": "anything"}"#.to_owned(),
+            "version 3, from a newer keyschema",
         ),
         (
             r#"{"name": "some other file"}"#.to_owned(),

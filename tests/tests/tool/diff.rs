@@ -157,6 +157,25 @@ fn changes_that_strand_keys() {
 }
 
 #[test]
+fn a_prefix_or_escaping_is_no_finding_once_it_is_declared() {
+    fn prefix() -> &'static Prefix {
+        unreachable!()
+    }
+
+    let prefixed = contract!(#[keyschema(prefix = prefix)] Lot(u64) {
+        #[was("a:{id}", unprefixed)]
+        a = "a:{id}"
+    });
+    assert_findings(contract!(a = "a:{id}"), prefixed, &[]);
+
+    let escaped = contract!(
+        #[was("{id}:<n>", unescaped)]
+        a(n: Escaped) = "{id}:<n>"
+    );
+    assert_findings(contract!(a(n: &str) = "{id}:<n>"), escaped, &[]);
+}
+
+#[test]
 fn changes_that_misread_keys() {
     assert_findings(
         contract!(a: list = "a:{id}"),

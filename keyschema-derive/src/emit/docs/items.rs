@@ -1,6 +1,6 @@
 //! The docs of each generated method, and of the parsed enum.
 
-use keyschema_core::markdown::{code, code_list};
+use keyschema_core::markdown::{code, code_list, earlier_name};
 
 use super::phrases::{described, example, link};
 use crate::emit::context::Context;
@@ -98,9 +98,13 @@ fn type_names(values: &ValueList) -> String {
 }
 
 fn earlier_names(key: &Key) -> String {
-    let mut templates = Vec::new();
+    let mut names = Vec::new();
     for earlier in &key.was {
-        templates.push(earlier.text.clone());
+        names.push(earlier_name(
+            &earlier.text,
+            earlier.is_unprefixed,
+            earlier.is_unescaped,
+        ));
     }
-    code_list(&templates)
+    names.join(", ")
 }

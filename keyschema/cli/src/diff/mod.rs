@@ -53,7 +53,7 @@ fn compare(old: &Contract, new: &Contract) -> Report {
                 // A takeover matters only for keys that the entry could otherwise still read.
                 if breaks.is_empty() {
                     breaks = takeover::find(&pair, old, new);
-                    if pair.origin == Origin::EarlierName {
+                    if pair.origin != Origin::CurrentName {
                         renames.push(rules::renamed(&pair));
                     }
                 }

@@ -31,6 +31,7 @@ pub struct Pair {
 pub enum Origin {
     CurrentName,
     EarlierName,
+    EarlierNameWithoutPrefix,
 }
 
 /// The entries of the new contract, by name and by every template that they know.
@@ -54,7 +55,12 @@ impl NewEntries {
             entries.by_name.insert(entry.to_string(), entry);
             entries.insert(entry, entry.pieces(), Origin::CurrentName);
             for earlier in entry.declared().was {
-                entries.insert(entry, Template::flat(earlier.after), Origin::EarlierName);
+                let origin = if earlier.is_unprefixed {
+                    Origin::EarlierNameWithoutPrefix
+                } else {
+                    Origin::EarlierName
+                };
+                entries.insert(entry, Template::flat(earlier.after), origin);
             }
         }
 
@@ -64,10 +70,14 @@ impl NewEntries {
     pub fn pair(&self, old: Entry) -> Pairing {
         let same_name = self.by_name.get(&old.to_string()).copied();
 
-        // Best is the entry of the same name, and then one that can hold all the old values.
+        // Best is the entry of the same name, and then one under which the stored keys are found.
         let best = self.pairs(old).into_iter().min_by_key(|pair| {
             let has_other_name = Some(pair.new) != same_name;
-            (has_other_name, pair.narrowed_value().is_some())
+            (
+                has_other_name,
+                pair.narrowed_value().is_some(),
+                pair.changes_prefix(),
+            )
         });
 
         match (best, same_name) {
@@ -123,6 +133,13 @@ impl Pair {
             }
             _ => None,
         })
+    }
+
+    /// Whether only one of the two templates stands behind the environment's prefix.
+    pub fn changes_prefix(&self) -> bool {
+        let has_prefix =
+            self.new.schema().is_prefixed() && self.origin != Origin::EarlierNameWithoutPrefix;
+        self.old.schema().is_prefixed() != has_prefix
     }
 
     fn keeps_name(&self) -> bool {

@@ -51,13 +51,20 @@ pub fn check(pair: &Pair) -> Vec<Change> {
 }
 
 fn prefix_changed(pair: &Pair) -> Option<Change> {
-    if pair.old.schema().is_prefixed() == pair.new.schema().is_prefixed() {
+    if !pair.changes_prefix() {
         return None;
     }
 
-    let message = "its struct gained or lost a prefix, which strands stored keys unless that \
-                   prefix is empty";
-    Some(Change::new(Rule::PrefixChanged, pair.old, message))
+    let message = if pair.old.schema().is_prefixed() {
+        "its struct lost its prefix, which strands stored keys unless that prefix is empty".into()
+    } else {
+        format!(
+            "its struct gained a prefix, which strands stored keys unless that prefix is empty; \
+             add #[was({:?}, unprefixed)] and migrate",
+            pair.old.template()
+        )
+    };
+    Some(Change::new(Rule::PrefixChanged, pair.old, &message))
 }
 
 fn type_changed(pair: &Pair) -> Option<Change> {
