@@ -3,6 +3,7 @@
 pub mod bench;
 mod cluster;
 pub mod fill;
+mod gate;
 pub mod layouts;
 #[cfg(doctest)]
 mod manual;
@@ -10,6 +11,7 @@ mod server;
 pub mod tool;
 
 pub use crate::cluster::{Cluster, patient_client, wait_for};
+pub use crate::gate::Gate;
 pub use crate::server::{Server, free_port};
 
 /// Keys that have broken client libraries, with `CLUSTER KEYSLOT` from Redis 8.8.

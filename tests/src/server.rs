@@ -22,16 +22,19 @@ pub struct Server {
 impl Server {
     /// A server outside any cluster. `settings` are its extra arguments.
     pub fn standalone(settings: &[&str]) -> Self {
-        // Another process may take the port between our choosing it and the server binding it.
-        let mut log = String::new();
-        for _ in 0..5 {
-            let server = Self::spawn(settings);
-            match server.wait_until_ready() {
-                Ok(()) => return server,
-                Err(text) => log = text,
-            }
-        }
-        panic!("{} did not start:\n{log}", program());
+        Self::start(|bus_port| {
+            let mut arguments = vec![program()];
+            arguments.extend(["--cluster-port".into(), bus_port.to_string()]);
+            arguments.extend(["--enable-debug-command".into(), "local".into()]);
+            arguments.extend(settings.iter().map(ToString::to_string));
+            arguments
+        })
+    }
+
+    /// A server of Redis 6, which `KEYSCHEMA_OLD_SERVER` names.
+    pub fn of_redis_6() -> Self {
+        let program = env::var("KEYSCHEMA_OLD_SERVER").expect("`tests/run` sets this");
+        Self::start(|_| vec![program.clone()])
     }
 
     /// A cluster node that owns no slots yet.
@@ -39,21 +42,34 @@ impl Server {
         Self::standalone(&[&["--cluster-enabled", "yes"], settings].concat())
     }
 
-    fn spawn(settings: &[&str]) -> Self {
+    /// `command` gives the program and its own arguments, for a port of the cluster bus.
+    fn start(command: impl Fn(u16) -> Vec<String>) -> Self {
+        // Another process may take the port between our choosing it and the server binding it.
+        let mut log = String::new();
+        for _ in 0..5 {
+            let server = Self::spawn(&command);
+            match server.wait_until_ready() {
+                Ok(()) => return server,
+                Err(text) => log = text,
+            }
+        }
+        panic!("the server did not start:\n{log}");
+    }
+
+    fn spawn(command: impl Fn(u16) -> Vec<String>) -> Self {
         let directory = TempDir::new().unwrap();
         let [port, bus_port] = free_ports();
+        let command = command(bus_port);
 
         let watchdog = Command::new("sh")
-            .args(["-c", WATCHDOG, "sh", &program()])
+            .args(["-c", WATCHDOG, "sh", &command[0]])
             .args(["--bind", "127.0.0.1"])
             .args(["--save", ""])
             .args(["--logfile", "log"])
             .args(["--pidfile", "pid"])
             .args(["--port", &port.to_string()])
-            .args(["--cluster-port", &bus_port.to_string()])
-            .args(["--enable-debug-command", "local"])
             .args(["--repl-diskless-sync-delay", "0"])
-            .args(settings)
+            .args(&command[1..])
             .current_dir(&directory)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())

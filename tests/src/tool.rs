@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::io::Write as _;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 
 use tempfile::NamedTempFile;
@@ -44,20 +44,30 @@ pub fn run(args: &[impl AsRef<OsStr>]) -> Run {
 
 /// Runs a command to its end.
 pub fn finish(command: &mut Command, input: &[u8]) -> Run {
-    let mut child = command
+    let mut child = spawn(command);
+
+    // The tool may rightly stop before it has read everything.
+    let _ = child.stdin.take().unwrap().write_all(input);
+    wait(child)
+}
+
+/// Starts a command, for [`wait`].
+pub fn spawn(command: &mut Command) -> Child {
+    command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
-        .unwrap();
-    // The tool may rightly stop before it has read everything.
-    let _ = child.stdin.take().unwrap().write_all(input);
+        .unwrap()
+}
+
+/// Waits for a command to end by itself.
+pub fn wait(child: Child) -> Run {
     let output = child.wait_with_output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Run {
         status: output.status.code().unwrap(),
-        out,
-        err,
+        out: String::from_utf8(output.stdout).unwrap(),
+        err: String::from_utf8(output.stderr).unwrap(),
     }
 }
 
