@@ -59,12 +59,12 @@ impl NearMisses {
 
         for &entry in contract.entries() {
             for earlier in entry.declared().was {
-                near_misses.add(Mistake::EarlierName, entry, earlier.template, earlier.after);
+                near_misses.add(Mistake::EarlierName, entry, earlier, earlier.after);
             }
             for (mistake, pieces) in mistakes(entry) {
                 // Without a word of its own, a template would claim every unknown key.
                 if has_word(&pieces) {
-                    near_misses.add(mistake, entry, entry.template(), leak(pieces));
+                    near_misses.add(mistake, entry, entry.declared(), leak(pieces));
                 }
             }
         }
@@ -94,13 +94,13 @@ impl NearMisses {
         &mut self,
         mistake: Mistake,
         entry: Entry,
-        declared: &'static str,
+        declared: &'static keyschema_core::Entry,
         pieces: &'static [Piece],
     ) {
         let position = self.all.len();
         let prefix = match mistake {
             Mistake::MissingPrefix => "",
-            _ => entry.schema().prefix().as_str(),
+            _ => declared.prefix(entry.schema().prefix().as_str()),
         };
 
         let template = Template::flat(pieces).with_prefix(prefix);
@@ -109,7 +109,7 @@ impl NearMisses {
             position,
             mistake,
             entry,
-            declared,
+            declared: declared.template,
             pieces,
             prefix,
         });
@@ -223,14 +223,14 @@ fn replace_tag(template: Template<'static>, replacement: &[Piece]) -> Vec<Piece>
     [&pieces[..open], replacement, &pieces[close + 1..]].concat()
 }
 
-fn has_word(pieces: &[Piece]) -> bool {
+pub fn has_word(pieces: &[Piece]) -> bool {
     let mut literals = pieces.iter().filter_map(Piece::literal);
     literals.any(|text| text.contains(char::is_alphabetic))
 }
 
 /// Joins neighbouring literals and makes the pieces `'static`, as the matcher needs them. They are
 /// in use until the program ends, so the leak costs nothing.
-fn leak(pieces: Vec<Piece>) -> &'static [Piece] {
+pub fn leak(pieces: Vec<Piece>) -> &'static [Piece] {
     let leak_piece = |piece: Piece<String>| match piece {
         Piece::Literal(text) => Piece::Literal(&*text.leak()),
         Piece::Value(name, shape) => Piece::Value(&*name.leak(), shape),

@@ -6,12 +6,23 @@
 
 #![allow(dead_code, reason = "unused whenever redis-rs has async")]
 
-use redis::{Cmd, Pipeline, RedisResult};
+use redis::{Cmd, RedisResult};
 
 pub(crate) mod aio {
+    use redis::{Pipeline, RedisResult, Value};
+
     /// Turn on one of redis-rs's async features, such as `tokio-comp`, to get async connections.
     pub trait ConnectionLike {
         fn never(&self) -> !;
+
+        fn req_packed_commands(
+            &mut self,
+            _: &Pipeline,
+            _offset: usize,
+            _count: usize,
+        ) -> std::future::Ready<RedisResult<Vec<Value>>> {
+            self.never()
+        }
     }
 }
 
@@ -22,7 +33,6 @@ pub(crate) trait WithoutAsync {
 }
 
 impl WithoutAsync for Cmd {}
-impl WithoutAsync for Pipeline {}
 
 macro_rules! with_async {
     ($($item:item)*) => {

@@ -1,17 +1,28 @@
-//! Moves a key to a name in another slot. The manual's page on renaming keys explains the protocol.
+//! Moves a key to a name in another slot, for tools that move many.
 //!
-//! [`Move`] decides each step and does no I/O. `adopt` drives it for one key over the user's
-//! connection, and the command-line tool for many, pipelined.
-
-#![allow(missing_docs)]
+//! An application needs only [`OldNames::adopt`](crate::OldNames::adopt). That and `keyschema
+//! migrate` both drive a [`Move`], which has an example.
 
 mod adopt;
+mod adopter;
+mod commands;
+mod leftovers;
+mod look;
+mod mover;
 mod protocol;
+mod replicas;
 mod scripts;
 mod side_keys;
+mod state;
+mod step;
+mod transfer;
+mod watch;
 
-pub use self::adopt::Adoption;
-pub use self::protocol::{
-    KEEP_SECONDS, Move, Options, Outcome, Step, count_replicas, may_drop, read_entry,
-};
+pub use self::adopter::Adoption;
+pub use self::protocol::Move;
+pub use self::replicas::expected_replicas;
+pub use self::scripts::scripts;
 pub use self::side_keys::SideKey;
+pub use self::step::{
+    Intent, LARGE_VALUE_BYTES, OnConflict, OnDeleted, Options, Outcome, Request, Step,
+};

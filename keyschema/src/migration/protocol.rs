@@ -1,352 +1,296 @@
 //! One key's move, as a state machine. Every step is safe to repeat, and to stop after.
+//!
+//! Moving `user:1:n` to `user:{1}:n` takes these steps. Any mover may pick up after another.
+//!
+//! ```text
+//!           in the old slot                        in the new slot
+//! look      TYPE, the journal, the size            EXISTS
+//! announce                                         add a nonce to `movers`
+//! claim     journal = token and new name
+//!           rename the key to `stash`, dump it
+//! install                                          if the nonce is still there: RESTORE,
+//!                                                  and verdict of the token = installed
+//! release   delete the journal and the stash
+//! clean                                            delete `movers` and the verdict
+//! ```
+//!
+//! The danger is a mover that stalls with the dump in hand, and installs it after the move is over
+//! and the application has deleted the key. While the journal exists, the verdict stops it. After
+//! that its nonce does: a mover announces itself before it claims, so whoever holds the token had
+//! its nonce there before the release, and the clean-up has taken it away.
+//!
+//! Replicas must have the claim before the install, the install before the release, and the release
+//! before the clean-up. Otherwise a failover could undo a step that the next one relies on.
 
-use std::hash::{BuildHasher as _, RandomState};
-use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::mem;
 
-use redis::{Cmd, ErrorKind, RedisError, RedisResult, Value, from_redis_value};
+use redis::{ErrorKind, RedisError, RedisResult, Value};
 
-use super::scripts::{CLAIM, INSTALL, REFUSE, RELEASE, REPLICAS};
+use super::commands::{Dump, Target, Verdict, on_key};
+use super::look::ready_to_copy;
+use super::mover::{Job, Mover};
+use super::scripts::Naming;
 use super::side_keys::SideKey;
-use crate::{RedisType, slot};
+use super::state::{Awaited, State, read};
+use super::step::{Intent, Options, Outcome, Request, Step};
+use super::transfer::on_recovered;
 
-/// How long after a claim its value may be installed.
-const LEASE_SECONDS: u64 = 300;
-/// How long a verdict outlives its journal: the lease, and ten minutes for clocks that disagree.
-pub const KEEP_SECONDS: u64 = LEASE_SECONDS + 600;
-
-const MAX_CLAIMS: u8 = 5;
-
-/// Starts each token of this process.
-static PROCESS: LazyLock<String> = LazyLock::new(|| {
-    let seed = (std::process::id(), std::time::SystemTime::now());
-    format!("{:016x}-", RandomState::new().hash_one(seed))
-});
-
-pub struct Move<'a> {
-    old: &'a str,
-    /// That of the journal, if the move had begun.
-    new: String,
-    options: Options,
-    token: String,
-    journal: String,
-    stash: String,
-    deadline: u64,
+/// Moves one key to a name in another slot. It decides each step, and leaves the I/O to its driver.
+///
+/// [`OldNames::adopt`](crate::OldNames::adopt) and `keyschema migrate` are two such drivers. This is
+/// a third, for a server without replicas:
+///
+/// ```no_run
+/// use keyschema::migration::{Move, Options, Step};
+///
+/// let mut connection = redis::Client::open("redis://127.0.0.1")?.get_connection()?;
+/// let mut cart = Move::new("user:42:cart", "user:{42}:cart", Options::default());
+///
+/// let outcome = loop {
+///     match cart.step() {
+///         Step::Send(request) => cart.on_reply(request.command.query(&mut connection)),
+///         Step::AwaitReplicas => cart.on_replicated(true),
+///         Step::Ready(_) => cart.proceed(),
+///         Step::Done(outcome) => break outcome,
+///     }
+/// };
+/// println!("{outcome:?}");
+/// # Ok::<(), redis::RedisError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Move {
     state: State,
-    claims: u8,
-    /// The server did not know the last script.
-    sends_source: bool,
+    mover: Mover,
+    naming: Naming,
 }
 
-#[derive(Clone, Copy)]
-pub struct Options {
-    /// As it is declared.
-    pub redis_type: Option<RedisType>,
-    /// Drop the old value if both names exist.
-    pub keeps_new: bool,
-    /// A larger value is not claimed.
-    pub most_bytes: usize,
-}
+impl Move {
+    /// Moves `old` to `new`. If a move of `old` has begun, it finishes that one.
+    pub fn new(old: &str, new: &str, options: Options) -> Self {
+        Self::start(Job::MoveTo(new.to_owned()), old, options)
+    }
 
-/// What the driver is to do next.
-pub enum Step {
-    /// Send this to the slot's primary, and call `on_reply`.
-    Send(u16, Cmd),
-    /// Wait until that primary's replicas have the last command, and call `on_replicated`.
-    Replicate,
-    Done,
-}
+    /// Finishes whatever move has left this key behind, if it is a [`SideKey`]. It never starts one.
+    ///
+    /// A [`SideKey::Refusal`] is simply deleted, so finish all journals first.
+    pub fn finish(side_key: &str) -> Option<Self> {
+        let start = |old| Self::start(Job::Finish, old, Options::default());
 
-#[derive(Debug)]
-pub enum Outcome {
-    Absent,
-    WrongType,
-    /// Over `most_bytes`; this many.
-    Large(usize),
-    Moved,
-    Dropped,
-    /// Both values are under their own names.
-    Conflict,
-    /// Something wrote the old name after its move had begun.
-    CameBack,
-    /// Both names are taken, so an earlier value has to stay in the stash.
-    Stashed,
-    /// The new name is ready for use, and the stash is kept as well.
-    Unreplicated,
-    Failed(RedisError),
-}
+        let (target, first_step) = match SideKey::read(side_key.as_bytes())? {
+            (SideKey::Journal | SideKey::Stash, old) => return Some(start(old)),
+            (SideKey::Verdict, entry) => (Target::from_entry(entry).ok()?, State::ReadVerdict),
+            (SideKey::Receipt, new) => (Target::new("", new), State::ReadReceipt),
+            (SideKey::Movers | SideKey::Refusal, _) => {
+                (Target::new("", ""), State::Delete(side_key.to_owned()))
+            }
+        };
 
-enum State {
-    Claim,
-    Install {
-        dump: Vec<u8>,
-        expiry: u64,
-    },
-    Refuse(RedisError),
-    /// The stash may go once the verdict is replicated.
-    AwaitVerdict(Outcome),
-    Release(Outcome),
-    /// With nothing, claim again afterwards.
-    PutBack(Option<Outcome>),
-    /// The receipt may expire once no failover can bring back the journal.
-    AwaitRelease(Outcome),
-    Expire(Outcome),
-    Done(Outcome),
-}
+        // These are in the new slot. The old name is learned by reading them.
+        let mut sweep = start("");
+        sweep.mover.target = target;
+        sweep.state = State::ready(Intent::Record, first_step);
+        Some(sweep)
+    }
 
-impl<'a> Move<'a> {
-    /// With an empty `new`, it only finishes a move that has begun.
-    pub fn new(old: &'a str, new: String, options: Options) -> Self {
-        let [journal, stash] =
-            [SideKey::Journal, SideKey::Stash].map(|side| side.name(slot(old), old));
+    /// For an old name that is in use again, after a roll-back. It finishes any move that has begun,
+    /// and forgets any conflict, so that a later move is not held up by it.
+    pub fn reopen(old: &str) -> Self {
+        Self::start(Job::Reopen, old, Options::default())
+    }
+
+    fn start(job: Job, old: &str, options: Options) -> Self {
         Self {
-            old,
-            new,
-            options,
-            token: new_token(),
-            journal,
-            stash,
-            deadline: 0,
-            state: State::Claim,
-            claims: 1,
-            sends_source: false,
+            state: State::FindOld,
+            mover: Mover::new(job, old, options),
+            naming: Naming::BySha,
         }
     }
 
-    pub fn step(&self) -> Step {
-        let (old, new, token) = (self.old, self.new.as_str(), self.token.as_str());
-        let in_old_slot = [old, &self.journal, &self.stash];
-        let (slot, command) = match &self.state {
-            State::Claim => {
-                let mut claim = CLAIM.call(self.sends_source, &in_old_slot, 64 + new.len());
-                claim.arg((
-                    entry(token, new),
-                    self.options
-                        .redis_type
-                        .map_or("", |declared| declared.type_reply().unwrap_or("channel")),
-                    self.options.most_bytes,
-                ));
-                (slot(old), claim)
-            }
-            State::Install { .. } | State::Refuse(_) => {
-                let (script, value) = match &self.state {
-                    State::Install { dump, expiry } => (&INSTALL, Some((expiry, dump))),
-                    _ => (&REFUSE, None),
-                };
-                let keys = [
-                    new,
-                    &self.receipt(),
-                    &SideKey::Refusal.name(slot(new), token),
-                ];
-                let mut install = script.call(
-                    self.sends_source,
-                    &keys,
-                    80 + old.len() + value.map_or(0, |(_, dump)| dump.len()),
-                );
-                install.arg((entry(token, old), self.deadline, KEEP_SECONDS, value));
-                (slot(new), install)
-            }
-            State::Release(_) | State::PutBack(_) => {
-                let mut release = RELEASE.call(self.sends_source, &in_old_slot, 32 + new.len());
-                release.arg((entry(token, new), matches!(self.state, State::PutBack(_))));
-                (slot(old), release)
-            }
-            State::Expire(_) => (slot(new), Cmd::expire(self.receipt(), KEEP_SECONDS as i64)),
-            State::AwaitVerdict(_) | State::AwaitRelease(_) => return Step::Replicate,
-            State::Done(_) => return Step::Done,
-        };
-        Step::Send(slot, command)
+    /// The old name.
+    pub fn old_name(&self) -> &str {
+        &self.mover.source.name
     }
 
-    pub fn on_reply(&mut self, reply: RedisResult<Value>) {
-        let reply = reply.and_then(Value::extract_error);
-        let had_source = std::mem::take(&mut self.sends_source);
-        if !had_source
-            && reply
-                .as_ref()
-                .is_err_and(|error| error.code() == Some("NOSCRIPT"))
-        {
-            return self.sends_source = true;
-        }
-        let next = match (std::mem::replace(&mut self.state, State::Claim), reply) {
-            // It may or may not have gone through, and other movers may be trying too.
-            (State::Install { .. }, Err(error)) => Ok(State::Refuse(error)),
-            // The move is done, and the tool finds a receipt that has no expiry.
-            (State::Expire(outcome), _) => Ok(State::Done(outcome)),
-            (State::Refuse(error), Err(_)) | (_, Err(error)) => Err(error),
-            (State::Claim, Ok(reply)) => self.on_claim(reply),
-            (State::Install { .. }, Ok(reply)) => self.on_verdict(reply, None),
-            (State::Refuse(error), Ok(reply)) => self.on_verdict(reply, Some(error)),
-            // Beside an earlier run's journal, an old name is no sign that anything writes it now.
-            (State::Release(Outcome::Moved), Ok(reply)) => Ok(State::AwaitRelease(
-                if came_back(&reply) && is_own(&self.token) {
-                    Outcome::CameBack
-                } else {
-                    Outcome::Moved
-                },
-            )),
-            (State::Release(_) | State::PutBack(_), Ok(reply))
-                if came_back(&reply) && is_own(&self.token) =>
-            {
-                Ok(State::Done(Outcome::CameBack))
-            }
-            (State::PutBack(_), Ok(reply)) if came_back(&reply) => {
-                Ok(State::Done(Outcome::Stashed))
-            }
-            (State::Release(outcome) | State::PutBack(Some(outcome)), Ok(_)) => {
-                Ok(State::Done(outcome))
-            }
-            (State::PutBack(None), Ok(_)) => {
-                self.claim_again("other movers keep failing to restore the key")
-            }
-            (waiting, Ok(_)) => Ok(waiting),
-        };
-        self.state = next.unwrap_or_else(|error| State::Done(Outcome::Failed(error)));
+    /// The name that the value is going to. It is known by the time of [`Intent::Copy`].
+    pub fn new_name(&self) -> &str {
+        &self.mover.target.name
     }
 
-    pub fn on_replicated(&mut self, is_replicated: bool) {
-        self.state = match (
-            std::mem::replace(&mut self.state, State::Claim),
-            is_replicated,
-        ) {
-            (State::AwaitVerdict(outcome), true) => State::Release(outcome),
-            (State::AwaitVerdict(Outcome::Dropped), false) => {
-                State::PutBack(Some(Outcome::Unreplicated))
-            }
-            (State::AwaitVerdict(_), false) => State::Done(Outcome::Unreplicated),
-            (State::AwaitRelease(outcome), true) => State::Expire(outcome),
-            (State::AwaitRelease(outcome), false) => State::Done(outcome),
-            (other, _) => other,
-        };
-    }
+    /// What to do next.
+    pub fn step(&self) -> Step<'_> {
+        let naming = self.naming;
+        let mover = &self.mover;
+        let Mover { source, target, .. } = mover;
 
-    /// For a client that may have reconnected: a command to send just before WAIT, in one pipeline.
-    /// It routes the pipeline, and replies with nil if the wait would prove nothing.
-    pub(super) fn before_wait(&self) -> Cmd {
-        match self.state {
-            State::AwaitVerdict(_) => redis::cmd("SET")
-                .arg((
-                    self.receipt(),
-                    entry(&self.token, self.old),
-                    "XX",
-                    "KEEPTTL",
-                ))
-                .take(),
-            _ => Cmd::exists(&self.journal),
-        }
-    }
+        Step::Send(match &self.state {
+            State::FindOld | State::ConfirmConflict => source.find(),
+            State::ReadJournal(_) => source.read_journal(),
+            State::FindNew(_) => target.find(),
+            State::FindStash(_) => source.find_stash(),
+            State::Measure(_) if mover.attempt.has_begun => source.measure_stash(),
+            State::Measure(_) => source.measure(),
 
-    /// Whether the next step is an install.
-    pub(super) fn has_claimed(&self) -> bool {
-        matches!(self.state, State::Install { .. })
-    }
+            State::ConfirmNew => target.confirm(naming),
+            State::Resolve(resolution) => source.resolve(naming, *resolution),
 
-    /// `None` until the step is `Done`.
-    pub fn outcome(self) -> Option<Outcome> {
-        if let State::Done(outcome) = self.state {
-            Some(outcome)
-        } else {
-            None
-        }
-    }
+            State::Announce => target.announce(&mover.nonce()),
+            State::Claim if mover.attempt.has_begun => source.claim(naming, "", ""),
+            State::Claim => source.claim(naming, &target.entry(), mover.wanted_type()),
+            State::ReadExpiry(_) => source.read_expiry(),
+            State::Install(dump) => target.install(naming, &source.name, &mover.nonce(), dump),
+            State::Ask(proposal) => target.ask(naming, &source.name, *proposal),
+            State::Release(verdict) => source.release(naming, &target.entry(), *verdict),
+            State::Discard => source.release(naming, &target.entry(), Verdict::Installed),
+            State::Recover => source.release(naming, &mover.token(), Verdict::Conflict),
+            State::Clean(_) => target.clean(mover.attempt.legacy_key.as_deref()),
+            State::Withdraw(_) => target.withdraw(),
 
-    fn on_claim(&mut self, reply: Value) -> RedisResult<State> {
-        let (word, mut fields) = split_reply(reply)?;
-        let mut next = || fields.next().unwrap_or(Value::Nil);
-        Ok(State::Done(match word.as_str() {
-            "absent" => Outcome::Absent,
-            "wrong type" => Outcome::WrongType,
-            "large" => Outcome::Large(from_redis_value(next())?),
-            _ => {
-                let journal: String = from_redis_value(next())?;
-                let (token, new) =
-                    read_entry(&journal).ok_or((ErrorKind::Client, "a journal is malformed"))?;
-                (self.token, self.new) = (token.to_owned(), new.to_owned());
-                let (dump, expiry) = (from_redis_value(next())?, from_redis_value(next())?);
-                self.deadline = from_redis_value::<u64>(next())? + LEASE_SECONDS;
-                return Ok(State::Install { dump, expiry });
-            }
-        }))
-    }
+            State::ReadVerdict => target.read_verdict(),
+            State::ReadReceipt => on_key("GET", &target.receipt_key()),
+            State::ReadRefusal => on_key("GET", &target.refusal_key()),
+            State::Delete(key) => on_key("DEL", key),
 
-    /// `error` is why this mover's own install failed.
-    fn on_verdict(&mut self, reply: Value, error: Option<RedisError>) -> RedisResult<State> {
-        let (word, mut fields) = split_reply(reply)?;
-        let receipt: Option<String> = from_redis_value(fields.next().unwrap_or(Value::Nil))?;
-        let has_new = fields.next() == Some(Value::Int(1));
-        let earlier = receipt.as_deref().and_then(read_entry);
-        let was_moved_here = earlier.is_some_and(|(token, old)| is_own(token) && old == self.old);
-        Ok(match word.as_str() {
-            "installed" => State::AwaitVerdict(Outcome::Moved),
-            "stale" => {
-                return self
-                    .claim_again("the claim keeps running out; do the servers' clocks agree?");
-            }
-            "conflict" if was_moved_here => State::PutBack(Some(Outcome::CameBack)),
-            "conflict"
-                if self.options.keeps_new && may_drop(self.old, has_new, receipt.as_deref()) =>
-            {
-                State::AwaitVerdict(Outcome::Dropped)
-            }
-            "conflict" => State::PutBack(Some(Outcome::Conflict)),
-            _ => State::PutBack(error.map(Outcome::Failed)),
+            State::Ready(intent, _) => return Step::Ready(*intent),
+            State::AwaitReplicas(_) => return Step::AwaitReplicas,
+            State::Done(outcome) => return Step::Done(outcome),
         })
     }
 
-    fn claim_again(&mut self, otherwise: &'static str) -> RedisResult<State> {
-        (self.token, self.claims) = (new_token(), self.claims + 1);
-        if self.claims <= MAX_CLAIMS {
-            Ok(State::Claim)
-        } else {
-            Err((ErrorKind::Client, otherwise).into())
+    /// Takes the reply to [`Step::Send`], or the client's error.
+    pub fn on_reply(&mut self, reply: RedisResult<Value>) {
+        let reply = reply.and_then(Value::extract_error);
+
+        let lacks_script = matches!(&reply, Err(error) if error.code() == Some("NOSCRIPT"));
+        if lacks_script && self.naming == Naming::BySha {
+            self.naming = Naming::BySource;
+            return;
+        }
+        self.naming = Naming::BySha;
+
+        let state = self.take_state();
+        self.state = match reply {
+            Ok(reply) => self.advance(state, reply).unwrap_or_else(State::failed),
+            Err(error) => self.recover(state, explain(error)),
+        };
+    }
+
+    /// Whether the step is [`Step::AwaitReplicas`]. Unlike `step`, it builds no command.
+    pub fn awaits_replicas(&self) -> bool {
+        matches!(self.state, State::AwaitReplicas(_))
+    }
+
+    /// Takes the answer to [`Step::AwaitReplicas`].
+    pub fn on_replicated(&mut self, is_confirmed: bool) {
+        self.state = match self.take_state() {
+            State::AwaitReplicas(awaited) => self.mover.on_replicated(awaited, is_confirmed),
+            other => other,
+        };
+    }
+
+    /// Lets the move go on after [`Step::Ready`].
+    pub fn proceed(&mut self) {
+        self.state = match self.take_state() {
+            State::Ready(_, next) => *next,
+            other => other,
+        };
+    }
+
+    /// Refuses what [`Step::Ready`] has asked for. A value that is in its stash, and was about to be
+    /// copied, is put back.
+    pub fn decline(&mut self) {
+        self.state = match self.take_state() {
+            State::Ready(Intent::Copy { .. }, _) if self.mover.attempt.has_begun => {
+                self.mover.give_up(Outcome::Declined)
+            }
+            State::Ready(..) => State::Done(Outcome::Declined),
+            other => other,
+        };
+    }
+
+    /// The first two requests, for a driver that sends them together.
+    pub(super) fn first_look(&self) -> [Request; 2] {
+        [self.mover.source.find(), self.mover.source.read_journal()]
+    }
+
+    /// Whether the value that this move has claimed has an expiry.
+    pub(super) fn has_expiry(&self) -> bool {
+        self.mover.attempt.has_expiry
+    }
+
+    fn take_state(&mut self) -> State {
+        mem::replace(&mut self.state, State::FindOld)
+    }
+
+    /// The state after a command has succeeded.
+    fn advance(&mut self, state: State, reply: Value) -> RedisResult<State> {
+        let mover = &mut self.mover;
+        let word = read::<String>;
+        let text = read::<Option<String>>;
+
+        Ok(match state {
+            State::FindOld => mover.on_old(&word(reply)?)?,
+            State::ReadJournal(old) => mover.on_journal(old, text(reply)?.as_deref())?,
+            State::FindNew(mark) => mover.on_new(read(reply)?, mark),
+            State::ConfirmConflict => mover.confirm_conflict(&word(reply)?),
+            State::FindStash(mark) => mover.on_stash(read(reply)?, mark),
+            State::Measure(mark) => mover.on_size(read(reply)?, mark),
+
+            State::ConfirmNew if reply == Value::Int(1) => State::AwaitReplicas(Awaited::NewKey),
+            State::ConfirmNew => State::FindOld,
+            State::Resolve(resolution) => mover.on_resolved(resolution, read(reply)?),
+
+            State::Announce => State::Claim,
+            State::Claim => mover.on_claim(reply)?,
+            State::ReadExpiry(bytes) => match read(reply)? {
+                expiry @ 1.. => State::Install(Dump { bytes, expiry }),
+                _ => State::withdraw(State::FindOld),
+            },
+            State::Install(_) => mover.on_installed(&word(reply)?),
+            State::Ask(_) => mover.on_answer(&word(reply)?),
+            State::Release(verdict) => mover.on_release(verdict, reply)?,
+            State::Recover => on_recovered(reply)?,
+            State::Discard => State::await_release(State::FindOld),
+            State::Clean(next) | State::Withdraw(next) => *next,
+
+            State::ReadVerdict => mover.on_leftover_verdict(text(reply)?.as_deref()),
+            State::ReadReceipt => mover.on_receipt(text(reply)?.as_deref()),
+            State::ReadRefusal => mover.on_refusal(text(reply)?.as_deref()),
+            State::Delete(_) => State::Done(Outcome::Absent),
+
+            waiting @ (State::Ready(..) | State::AwaitReplicas(_) | State::Done(_)) => waiting,
+        })
+    }
+
+    /// The state after a command has failed. If the connection was lost, it may have run all the same.
+    fn recover(&mut self, state: State, error: RedisError) -> State {
+        let mover = &mut self.mover;
+
+        match state {
+            // Some hosted servers have no MEMORY USAGE, and some users may not run it.
+            State::Measure(mark) if matches!(error.code(), Some("ERR" | "NOPERM")) => {
+                ready_to_copy(None, mark)
+            }
+            State::Announce if mover.attempt.has_begun => mover.give_up(Outcome::Failed(error)),
+            State::Claim => State::withdraw(State::failed(error)),
+            State::ReadExpiry(_) | State::Install(_) => mover.give_up(Outcome::Failed(error)),
+            State::Ask(_) => match mover.attempt.reason_to_give_up.take() {
+                Some(Outcome::Failed(first_error)) => State::failed(first_error),
+                _ => State::failed(error),
+            },
+            // The value is where it belongs, and `migrate` removes what is left.
+            State::Clean(next) | State::Withdraw(next) => *next,
+            State::Done(outcome) => State::Done(outcome),
+            _ => State::failed(error),
         }
     }
+}
 
-    fn receipt(&self) -> String {
-        SideKey::Receipt.name(slot(&self.new), &self.new)
+/// An older server takes a script's first line, `#!lua`, for a mistake in the Lua.
+fn explain(error: RedisError) -> RedisError {
+    match error.detail() {
+        Some(detail) if detail.contains("unexpected symbol near '#'") => {
+            (ErrorKind::Client, "moving keys needs Redis 7 or later").into()
+        }
+        _ => error,
     }
-}
-
-/// Asks how many replicas a primary should have; `key` only routes the question. Ask before
-/// writing: after a failover the number is lower, and the write may be gone.
-pub fn count_replicas(key: Option<&str>) -> Cmd {
-    REPLICAS.call(true, key.as_slice(), 0)
-}
-
-/// Whether the new name stands for `old` in a conflict. It does not if its key has since been
-/// deleted, or was only moved there from another old name.
-pub fn may_drop(old: &str, has_new: bool, receipt: Option<&str>) -> bool {
-    receipt
-        .and_then(read_entry)
-        .is_none_or(|(_, source)| has_new && source == old)
-}
-
-fn is_own(token: &str) -> bool {
-    token.starts_with(&*PROCESS)
-}
-
-fn new_token() -> String {
-    static COUNT: AtomicU64 = AtomicU64::new(0);
-    format!("{}{:x}", *PROCESS, COUNT.fetch_add(1, Relaxed))
-}
-
-/// The value of a journal or a receipt: a token, and the key's other name.
-fn entry(token: &str, name: &str) -> String {
-    [token, " ", name].concat()
-}
-
-pub fn read_entry(entry: &str) -> Option<(&str, &str)> {
-    entry.split_once(' ')
-}
-
-fn split_reply(reply: Value) -> RedisResult<(String, impl Iterator<Item = Value>)> {
-    let mut fields = reply.into_sequence().unwrap_or_default().into_iter();
-    Ok((
-        from_redis_value(fields.next().unwrap_or(Value::Nil))?,
-        fields,
-    ))
-}
-
-fn came_back(reply: &Value) -> bool {
-    *reply == Value::Int(1)
 }

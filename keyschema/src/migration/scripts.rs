@@ -1,4 +1,4 @@
-//! The protocol's Lua. Their first lines need Redis 7.
+//! The protocol's Lua. The first line that each script gets needs Redis 7.
 
 use std::sync::LazyLock;
 
@@ -7,6 +7,13 @@ use redis::Cmd;
 pub(super) struct Script {
     source: &'static str,
     sha: LazyLock<String>,
+}
+
+/// How a call names its script.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Naming {
+    BySha,
+    BySource,
 }
 
 macro_rules! script {
@@ -20,24 +27,36 @@ macro_rules! script {
 }
 
 // All but an install must work on a server that is out of memory, so that a move can be undone.
-pub(super) static CLAIM: Script = script!("allow-oom", "claim.lua");
-pub(super) static INSTALL: Script = script!("", "install.lua");
-pub(super) static REFUSE: Script = script!("allow-oom", "install.lua");
-pub(super) static RELEASE: Script = script!("allow-oom", "release.lua");
-pub(super) static REPLICAS: Script = script!("no-writes", "replicas.lua");
+pub(super) static CLAIM: Script = script!("allow-oom", "lua/claim.lua");
+pub(super) static INSTALL: Script = script!("", "lua/install.lua");
+pub(super) static ASK: Script = script!("allow-oom", "lua/install.lua");
+pub(super) static RELEASE: Script = script!("allow-oom", "lua/release.lua");
+pub(super) static RESOLVE: Script = script!("allow-oom", "lua/resolve.lua");
+pub(super) static CONFIRM: Script = script!("allow-oom", "lua/confirm.lua");
+pub(super) static REPLICAS: Script = script!("no-writes", "lua/replicas.lua");
+
+/// The source of each script that a [`Move`](super::Move) may call, for SCRIPT LOAD.
+///
+/// A move sends the source itself where a server lacks it, so loading only saves a round trip.
+///
+/// ```
+/// assert!(keyschema::migration::scripts().all(|source| source.starts_with("#!lua")));
+/// ```
+pub fn scripts() -> impl Iterator<Item = &'static str> {
+    let all = [&CLAIM, &INSTALL, &ASK, &RELEASE, &RESOLVE, &CONFIRM];
+    all.into_iter().map(|script| script.source)
+}
 
 impl Script {
-    /// The command so far, with room for `more` bytes of ARGV.
-    pub(super) fn call(&self, with_source: bool, keys: &[&str], more: usize) -> Cmd {
-        let (name, script) = if with_source {
-            ("EVAL", self.source)
-        } else {
-            ("EVALSHA", self.sha.as_str())
+    /// The command up to its KEYS, with room for `arg_bytes` of ARGV.
+    pub(super) fn call(&self, naming: Naming, keys: &[&str], arg_bytes: usize) -> Cmd {
+        let (name, script) = match naming {
+            Naming::BySha => ("EVALSHA", self.sha.as_str()),
+            Naming::BySource => ("EVAL", self.source),
         };
-        let mut command = Cmd::with_capacity(
-            12,
-            16 + script.len() + keys.iter().map(|key| key.len()).sum::<usize>() + more,
-        );
+
+        let key_bytes: usize = keys.iter().map(|key| key.len()).sum();
+        let mut command = Cmd::with_capacity(12, 32 + script.len() + key_bytes + arg_bytes);
         command.arg(name).arg(script).arg(keys.len()).arg(keys);
         command
     }

@@ -110,8 +110,8 @@ impl Census {
             }
             // The tag of a side key only puts it in a slot, so it is not counted.
             Class::Side(SideKey::Stash) => self.add_fault(key, Fault::UnfinishedMove, mask),
-            Class::Side(SideKey::Receipt | SideKey::Refusal) => self.receipts += 1,
             Class::Side(SideKey::Journal) => {}
+            Class::Side(_) => self.receipts += 1,
         }
 
         self.has_memory |= facts.bytes.is_some();

@@ -38,7 +38,7 @@ impl Report {
         for (label, number) in [
             ("Ignored", self.ignored),
             ("Gone during the scan", self.vanished),
-            ("Receipts of a migration", self.migration_receipts),
+            ("Left over from a migration", self.migration_receipts),
         ] {
             if number > 0 {
                 summary += &format!(" {label}: {}.", with_commas(number));

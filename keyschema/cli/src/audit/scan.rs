@@ -77,10 +77,10 @@ impl<'a, 'c> Scanner<'a, 'c> {
     fn run(&self, servers: &Servers) -> RedisResult<()> {
         let progress = self.progress;
         let mut connection = servers.connect(self.node)?;
-        let mut scan = Scan::start(&mut connection, &progress.bar, progress.batch_size());
+        let mut scan = Scan::start(&mut connection, &progress.bar);
         let mut pipeline = Pipeline::default();
 
-        while let Some(keys) = scan.next(&mut connection)? {
+        while let Some(keys) = scan.next(&mut connection, progress.batch_size())? {
             progress.pace(keys.len());
 
             let classes: Vec<Class> = keys.iter().map(|key| self.rules.classify(key)).collect();

@@ -1,119 +1,155 @@
 //! Whether a stored key is surely ours to move, and where to.
 
-use keyschema::{Contract, RedisType};
+use std::cmp::Reverse;
+
+use keyschema::Contract;
 use keyschema_core::{MAX_VALUES, Piece, Shape, split};
 
-use super::tally::Fate;
-use crate::near_miss::{Mistake, NearMiss, NearMisses};
+use super::fate::Fate;
+use super::origin::{Origin, Origins, Values};
 
-pub struct Plan<'a> {
-    pub old: &'a str,
-    pub from: &'a NearMiss,
-    /// The new name, or why the key must be left. It is empty if a journal has it.
-    pub new: Result<String, Fate>,
+pub struct Planner<'a> {
+    pub contract: &'a Contract,
+    pub origins: &'a Origins,
+    pub is_loose: bool,
 }
 
-impl Plan<'_> {
-    pub fn has_begun(&self) -> bool {
-        self.new.as_ref().is_ok_and(String::is_empty)
+pub struct Plan<'a> {
+    pub origin: &'a Origin,
+    /// The new name, or why the key must be left.
+    pub new: Result<String, Fate>,
+    values: Values,
+}
+
+/// The characters on both sides of a value, where it has literal text there.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Neighbours {
+    before: Option<char>,
+    after: Option<char>,
+}
+
+impl<'a> Planner<'a> {
+    /// Gives `None` for a key that is in use, or fits no earlier name.
+    pub fn plan(&self, old: &str) -> Option<Plan<'a>> {
+        let mut plans = Vec::new();
+        for origin in self.origins.candidates(old) {
+            if let Some(texts) = origin.read(old) {
+                plans.push(self.plan_from(origin, &texts));
+            }
+        }
+        if plans.is_empty() || self.contract.owner(old).is_some() {
+            return None;
+        }
+
+        // A name that is not declared counts only where no declared one fits.
+        if plans.iter().all(|plan| plan.origin.doubt.is_some()) {
+            return plans.into_iter().next();
+        }
+        plans.retain(|plan| plan.origin.doubt.is_none());
+        plans.sort_by_key(|plan| Reverse(plan.origin.exactness()));
+
+        let mut best = plans.remove(0);
+        if plans.iter().any(|other| self.contests(other, &best)) {
+            best.new = Err(Fate::Ambiguous);
+        }
+        Some(best)
+    }
+
+    /// The names under which the same key would win against this plan's.
+    pub fn rival_names(&self, plan: &Plan<'_>, old: &str) -> Vec<String> {
+        let origins = self.origins.before(plan.origin);
+        let names = origins.filter_map(|origin| origin.name(&plan.values));
+
+        // One of those names may be in use now, by another entry.
+        names
+            .filter(|name| name != old && self.plan(name).is_some())
+            .collect()
+    }
+
+    fn plan_from(&self, origin: &'a Origin, texts: &[&str]) -> Plan<'a> {
+        let values = origin.values(texts);
+
+        let new = if let Some(doubt) = origin.doubt {
+            Err(doubt)
+        } else if !self.is_loose && holds_separator(origin.pieces, texts, Neighbours::default()) {
+            Err(Fate::HoldsSeparator)
+        } else {
+            let named: Vec<_> = values
+                .iter()
+                .map(|(name, text)| (*name, text.as_str()))
+                .collect();
+            let key = origin.entry.build(&named);
+            key.map(String::from).map_err(|_| Fate::Unbuildable)
+        };
+
+        Plan {
+            origin,
+            new,
+            values,
+        }
+    }
+
+    /// Whether `other` has a claim to the key that keeps it from going where `best` says.
+    fn contests(&self, other: &Plan<'_>, best: &Plan<'_>) -> bool {
+        let agrees = other.origin.entry == best.origin.entry && other.new == best.new;
+        let yields = self.is_loose && other.origin.exactness() < best.origin.exactness();
+        !agrees && !yields
     }
 }
 
-/// Nothing for a key that is in use, or has no earlier name's shape.
-pub fn plan<'a>(
-    contract: &Contract,
-    near_misses: &'a NearMisses,
-    old: &'a str,
-    is_loose: bool,
-) -> Option<Plan<'a>> {
-    let is_stored = |near: &&NearMiss| {
-        near.mistake == Mistake::EarlierName && near.entry.redis_type() != Some(RedisType::Channel)
-    };
-    let mut plans = near_misses
-        .candidates(old)
-        .filter(is_stored)
-        .filter_map(|from| {
-            let values = from.read(old)?;
-            let named: Vec<_> = keyschema_core::values(from.pieces)
-                .map(|(name, _)| name)
-                .zip(values)
-                .collect();
-            let value = |name: &str| {
-                named
-                    .iter()
-                    .find(|(known, _)| *known == name)
-                    .map_or("", |(_, value)| *value)
-            };
-            // A repeat of the tag must be equal.
-            named
-                .iter()
-                .all(|(name, text)| value(name) == *text)
-                .then(|| {
-                    let new = from
-                        .entry
-                        .build(&named)
-                        .map(|key| key.as_str().to_owned())
-                        .map_err(|_| Fate::Unbuildable);
-                    let is_sure = is_loose || !holds_separator(from.pieces, &values, [None; 2]);
-                    Plan {
-                        old,
-                        from,
-                        new: if is_sure {
-                            new
-                        } else {
-                            Err(Fate::HoldsSeparator)
-                        },
-                    }
-                })
-        });
-    let first = plans.next().filter(|_| contract.owner(old).is_none())?;
-    let is_contested =
-        plans.any(|other| other.from.entry != first.from.entry || other.new != first.new);
-    Some(if is_contested {
-        Plan {
-            new: Err(Fate::Ambiguous),
-            ..first
+/// Whether some text runs over what may be the end of another service's key. `outer` is what stands
+/// around all of `pieces`.
+fn holds_separator(pieces: &[Piece], texts: &[&str], outer: Neighbours) -> bool {
+    let mut texts = texts.iter();
+
+    for (index, piece) in pieces.iter().enumerate() {
+        let Piece::Value(_, shape) = piece else {
+            continue;
+        };
+        let text = texts.next().copied().unwrap_or_default();
+        let neighbours = Neighbours::of(pieces, index, outer);
+
+        let runs_over = match shape {
+            Shape::Text => neighbours.are_in(text),
+            Shape::Composite(fields) => match split::<MAX_VALUES>(shape, text) {
+                Some(texts) => holds_separator(fields, &texts, neighbours),
+                None => true,
+            },
+            _ => false,
+        };
+        if runs_over {
+            return true;
         }
-    } else {
-        first
-    })
+    }
+    false
 }
 
-/// Whether some text runs over what may be the end of another service's key. `outer` is the
-/// separators around all of `pieces`.
-fn holds_separator(pieces: &[Piece], values: &[&str], outer: [Option<char>; 2]) -> bool {
-    let literal = |index: usize| {
-        if let Some(Piece::Literal(text)) = pieces.get(index) {
-            Some(text.chars().filter(|c| !"{}".contains(*c)))
-        } else {
-            None
+impl Neighbours {
+    fn of(pieces: &[Piece], index: usize, outer: Self) -> Self {
+        // No value holds a brace, so the character past one is the one that tells.
+        let characters = |index: usize| {
+            let text = pieces.get(index)?.literal()?;
+            Some(
+                text.chars()
+                    .filter(|character| !matches!(character, '{' | '}')),
+            )
+        };
+
+        Self {
+            before: match index.checked_sub(1).and_then(characters) {
+                Some(mut characters) => characters.next_back(),
+                None => outer.before,
+            },
+            after: match characters(index + 1) {
+                Some(mut characters) => characters.next(),
+                None => outer.after,
+            },
         }
-    };
-    let shapes = pieces.iter().enumerate().filter_map(|(index, piece)| {
-        if let Piece::Value(_, shape) = piece {
-            Some((index, shape))
-        } else {
-            None
-        }
-    });
-    shapes.zip(values).any(|((index, shape), value)| {
-        let before = literal(index.wrapping_sub(1)).map_or(outer[0], |mut text| text.next_back());
-        let around = [
-            before,
-            literal(index + 1).map_or(outer[1], |mut text| text.next()),
-        ];
-        match shape {
-            // With nothing around it, text could be any key at all.
-            Shape::Text => {
-                around == [None; 2]
-                    || around
-                        .into_iter()
-                        .flatten()
-                        .any(|c| !c.is_alphanumeric() && value.contains(c))
-            }
-            Shape::Composite(fields) => split::<MAX_VALUES>(shape, value)
-                .is_none_or(|values| holds_separator(fields, &values, around)),
-            _ => false,
-        }
-    })
+    }
+
+    /// With nothing around it, text could be any key at all, so that counts too.
+    fn are_in(self, text: &str) -> bool {
+        let mut neighbours = [self.before, self.after].into_iter().flatten();
+        self == Self::default() || neighbours.any(|c| !c.is_alphanumeric() && text.contains(c))
+    }
 }

@@ -3,241 +3,217 @@
 //! A cluster client would send WAIT to every primary, and would not say if it had reconnected.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, ensure};
-use keyschema::migration::count_replicas;
-use redis::{Cmd, Connection, ErrorKind, RedisError, RedisResult, Value};
+use keyschema::migration::Request;
+use redis::{RedisError, RedisResult, Value};
 
-use crate::server::{Node, Servers, Topology, describe};
+use super::link::{Link, LinkId, Purpose};
+use crate::server::{Node, Servers, Topology};
 
 pub struct Router<'a> {
     servers: &'a Servers,
-    topology: Topology,
+    pub topology: Topology,
+    purpose: Purpose,
     links: HashMap<Node, Link>,
     links_made: u64,
-    will_write: bool,
-    replicas: Option<u32>,
 }
 
-struct Link {
-    connection: Connection,
-    id: LinkId,
-    /// As it was before anything was written.
-    replicas: u32,
+pub struct Reply {
+    /// A server's error is an `Err`.
+    pub value: RedisResult<Value>,
+    /// The connection that it came over.
+    pub link: Option<LinkId>,
 }
 
-/// One connection. Another to the same node knows nothing of its writes.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct LinkId(u64);
-
-pub type Reply = (RedisResult<Value>, LinkId);
-
+/// A request that is still to be sent.
+#[derive(Clone, Copy)]
 struct Pending {
     index: usize,
-    /// The node that an ASK named.
+    /// The primary that an ASK has named.
     asks: Option<u16>,
 }
 
+/// What goes to one primary in one round trip.
+#[derive(Clone, Default)]
+struct Pipeline {
+    packed: Vec<u8>,
+    requests: Vec<Pending>,
+}
+
 impl<'a> Router<'a> {
-    pub fn new(
-        servers: &'a Servers,
-        topology: Topology,
-        will_write: bool,
-        replicas: Option<u32>,
-    ) -> Self {
+    pub fn new(servers: &'a Servers, topology: Topology, purpose: Purpose) -> Self {
         Self {
             servers,
             topology,
+            purpose,
             links: HashMap::new(),
             links_made: 0,
-            will_write,
-            replicas,
         }
     }
 
-    /// A reply for each request, in order. A server's error is an `Err`.
-    pub fn run(&mut self, requests: &[(u16, Cmd)]) -> Vec<Reply> {
-        let mut replies: Vec<Reply> = requests
-            .iter()
-            .map(|_| (Ok(Value::Nil), LinkId::default()))
-            .collect();
-        let mut pending: Vec<_> = (0..requests.len())
-            .map(|index| Pending { index, asks: None })
-            .collect();
+    /// The index of the primary that is thought to have `slot`.
+    pub fn owner(&self, slot: u16) -> usize {
+        self.topology.owners[usize::from(slot)].map_or(0, usize::from)
+    }
+
+    /// A reply for each request, in order.
+    pub fn run(&mut self, requests: &[Request]) -> Vec<Reply> {
+        let unanswered = |_| Reply {
+            value: Ok(Value::Nil),
+            link: None,
+        };
+        let mut replies: Vec<Reply> = requests.iter().map(unanswered).collect();
+
+        let unsent = |index| Pending { index, asks: None };
+        let mut pending: Vec<Pending> = (0..requests.len()).map(unsent).collect();
+
         let deadline = Instant::now() + self.servers.timeout;
         for round in 0.. {
-            let is_stale = self.exchange(requests, &pending, &mut replies);
-            pending.retain_mut(|request| {
-                replies[request.index]
-                    .0
-                    .as_ref()
-                    .is_err_and(|error| self.redirect(error, request))
+            let have_links_held = self.exchange(requests, &pending, &mut replies);
+            pending.retain_mut(|request| match &replies[request.index].value {
+                Ok(_) => false,
+                Err(error) => self.redirect(error, request),
             });
-            if is_stale && let Ok(topology) = self.servers.any_topology(&self.topology) {
+
+            // A primary may have been replaced.
+            if !have_links_held && let Ok(topology) = self.servers.any_topology(&self.topology) {
                 self.topology = topology;
-                pending.iter_mut().for_each(|request| request.asks = None);
+                for request in &mut pending {
+                    request.asks = None;
+                }
             }
+
+            // A MOVED and then an ASK are followed however long they took.
             if pending.is_empty() || (round > 1 && Instant::now() > deadline) {
                 break;
             }
             thread::sleep(Duration::from_millis(round.min(25) * 2));
         }
+
         replies
     }
 
-    /// Sends to all nodes before it reads from any. Returns whether a connection failed.
+    /// Runs `task` on the connection to `node`, and drops that connection if it fails.
+    pub fn with_link<T>(
+        &mut self,
+        node: &Node,
+        task: impl FnOnce(&mut Link) -> RedisResult<T>,
+    ) -> RedisResult<T> {
+        let outcome = self.link(node).and_then(task);
+        if outcome.is_err() {
+            self.links.remove(node);
+        }
+        outcome
+    }
+
+    /// Whether the replicas have everything that was written over this connection.
+    pub fn wait(&mut self, id: LinkId) -> bool {
+        let Some((node, _)) = self.links.iter().find(|(_, link)| link.id == id) else {
+            return false;
+        };
+
+        let timeout = self.servers.timeout;
+        let waited = self.with_link(&node.clone(), |link| link.wait(timeout));
+        waited.unwrap_or(false)
+    }
+
+    /// Sends to all primaries before it reads from any. Returns `false` if a connection failed.
     fn exchange(
         &mut self,
-        requests: &[(u16, Cmd)],
+        requests: &[Request],
         pending: &[Pending],
         replies: &mut [Reply],
     ) -> bool {
-        let mut batches: HashMap<Node, (Vec<u8>, Vec<&Pending>)> = HashMap::new();
-        for request in pending {
-            let (slot, command) = &requests[request.index];
-            let node = &self.topology.primaries[usize::from(
-                request
-                    .asks
-                    .or(self.topology.owners[usize::from(*slot)])
-                    .unwrap_or(0),
-            )];
-            if !batches.contains_key(node) {
-                batches.insert(node.clone(), Default::default());
-            }
-            let (packed, batch) = batches.get_mut(node).expect("just inserted");
-            if request.asks.is_some() {
-                redis::cmd("ASKING").write_packed_command(packed);
-            }
-            command.write_packed_command(packed);
-            batch.push(request);
-        }
-        let send = |(node, (packed, batch)): (Node, (Vec<u8>, _))| {
-            let sent = self
-                .link(&node)
-                .and_then(|link| link.connection.send_packed_command(&packed));
-            (node, batch, sent.err())
-        };
-        let sent: Vec<_> = batches.into_iter().map(send).collect();
+        let mut pipelines = vec![Pipeline::default(); self.topology.primaries.len()];
+        for &request in pending {
+            let Request { slot, command, .. } = &requests[request.index];
+            let primary = request.asks.map_or(self.owner(*slot), usize::from);
 
-        let mut has_failed = false;
-        for (node, batch, mut failure) in sent {
-            let mut link = self.links.get_mut(&node);
-            for request in batch {
-                let reply = match (&failure, &mut link) {
-                    (None, Some(link)) => link
-                        .receive(request.asks.is_some())
-                        .inspect_err(|error| failure = Some(error.clone())),
-                    _ => Err(failure
-                        .clone()
-                        .unwrap_or_else(|| (ErrorKind::Client, "not connected").into())),
-                };
-                replies[request.index] = (
-                    reply.and_then(Value::extract_error),
-                    link.as_ref().map(|link| link.id).unwrap_or_default(),
-                );
+            let pipeline = &mut pipelines[primary];
+            if request.asks.is_some() {
+                redis::cmd("ASKING").write_packed_command(&mut pipeline.packed);
             }
-            if failure.is_some() {
-                self.links.remove(&node);
-                has_failed = true;
+            command.write_packed_command(&mut pipeline.packed);
+            pipeline.requests.push(request);
+        }
+
+        let mut sent = Vec::new();
+        for (node, pipeline) in self.topology.primaries.clone().into_iter().zip(pipelines) {
+            if !pipeline.requests.is_empty() {
+                let outcome = self.with_link(&node, |link| link.send(&pipeline.packed));
+                sent.push((node, pipeline.requests, outcome));
             }
         }
-        has_failed
+
+        let mut have_links_held = true;
+        for (node, requests, outcome) in sent {
+            let mut unanswered = &requests[..];
+            let receive_all = |link: &mut Link| receive(link, &mut unanswered, replies);
+
+            if let Err(error) = outcome.and_then(|()| self.with_link(&node, receive_all)) {
+                have_links_held = false;
+                for request in unanswered {
+                    replies[request.index].value = Err(error.clone());
+                }
+            }
+        }
+        have_links_held
     }
 
     /// Whether the request did not run, and is worth sending again.
     fn redirect(&mut self, error: &RedisError, request: &mut Pending) -> bool {
         request.asks = None;
+
         let Some((address, slot)) = error.redirect_node() else {
             return matches!(error.code(), Some("TRYAGAIN" | "CLUSTERDOWN" | "LOADING"));
         };
-        let Some((host, Ok(port))) = address
-            .rsplit_once(':')
-            .map(|(host, port)| (host, port.parse()))
-        else {
+        let Some((host, port)) = address.rsplit_once(':') else {
             return false;
         };
-        let node = self
-            .topology
-            .index(Node::announced(Some(host), port, &self.servers.seed()));
-        match (
-            error.code(),
-            self.topology.owners.get_mut(usize::from(slot)),
-        ) {
-            (Some("MOVED"), Some(owner)) => *owner = Some(node),
-            _ => request.asks = Some(node),
+        let Ok(port) = port.parse() else {
+            return false;
+        };
+
+        let node = Node::announced(Some(host), port, &self.servers.seed());
+        let primary = self.topology.index(node);
+        match self.topology.owners.get_mut(usize::from(slot)) {
+            Some(owner) if error.code() == Some("MOVED") => *owner = Some(primary),
+            _ => request.asks = Some(primary),
         }
         true
     }
 
     fn link(&mut self, node: &Node) -> RedisResult<&mut Link> {
-        if !self.links.contains_key(node) {
-            let mut connection = self.servers.connect(node)?;
-            let replicas = match self.replicas {
-                None if self.will_write => count_replicas(None).query(&mut connection)?,
-                given => given.unwrap_or(0),
-            };
-            self.links_made += 1;
-            self.links.insert(
-                node.clone(),
-                Link {
+        Ok(match self.links.entry(node.clone()) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                self.links_made += 1;
+                let connection = self.servers.connect(node)?;
+                entry.insert(Link::new(
                     connection,
-                    id: LinkId(self.links_made),
-                    replicas,
-                },
-            );
-        }
-        Ok(self.links.get_mut(node).expect("just inserted"))
-    }
-
-    /// Whether the replicas have everything that was written over this connection.
-    pub fn wait(&mut self, id: LinkId) -> bool {
-        let timeout = self.servers.timeout;
-        let waited = self
-            .links
-            .values_mut()
-            .find(|link| link.id == id)
-            .map(|link| link.wait(timeout));
-        if let Some(Err(_)) = waited {
-            self.links.retain(|_, link| link.id != id);
-        }
-        matches!(waited, Some(Ok(true)))
-    }
-
-    /// Better to learn of a missing replica before any key is taken from its name.
-    pub fn check_replicas(&mut self) -> Result<()> {
-        let timeout = self.servers.timeout;
-        for node in self.topology.primaries.clone() {
-            let is_whole = self
-                .link(&node)
-                .and_then(|link| link.wait(timeout))
-                .map_err(|error| anyhow!("{node}: {}", describe(&error)))?;
-            ensure!(
-                is_whole,
-                "{node}: a replica does not answer, so a failover could lose a moved key; mend it, or lower --replicas"
-            );
-        }
-        Ok(())
+                    LinkId(self.links_made),
+                    self.purpose,
+                )?)
+            }
+        })
     }
 }
 
-impl Link {
-    fn receive(&mut self, after_asking: bool) -> RedisResult<Value> {
-        if after_asking {
-            self.connection.recv_response()?;
+/// Reads the replies to `requests`. If it fails, that is left with those that have none.
+fn receive(link: &mut Link, requests: &mut &[Pending], replies: &mut [Reply]) -> RedisResult<()> {
+    while let [request, rest @ ..] = *requests {
+        if request.asks.is_some() {
+            link.receive()?;
         }
-        self.connection.recv_response()
-    }
 
-    fn wait(&mut self, timeout: Duration) -> RedisResult<bool> {
-        if self.replicas == 0 {
-            return Ok(true);
-        }
-        // Half, so that the server gives up before the connection does.
-        let acknowledged: u32 = redis::cmd("WAIT")
-            .arg((self.replicas, timeout.as_millis() as u64 / 2))
-            .query(&mut self.connection)?;
-        Ok(acknowledged >= self.replicas)
+        replies[request.index] = Reply {
+            value: link.receive()?.extract_error(),
+            link: Some(link.id),
+        };
+        *requests = rest;
     }
+    Ok(())
 }

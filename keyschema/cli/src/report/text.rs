@@ -45,7 +45,9 @@ fn write_table(text: &mut String, table: &Table) -> fmt::Result {
 
         if let Some(note) = &row.note {
             let indent = " ".repeat(figures.len());
-            writeln!(text, "{indent}    {note}")?;
+            for line in note.lines() {
+                writeln!(text, "{indent}    {line}")?;
+            }
         }
     }
     Ok(())

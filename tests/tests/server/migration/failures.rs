@@ -1,266 +1,204 @@
-//! Servers that refuse, replicas that are gone, and movers that stall.
+//! Movers that are interrupted or stall, replicas that are gone, and servers that refuse.
 
-use std::process::Stdio;
-use std::thread;
-use std::time::Duration;
+use std::io::{BufRead as _, BufReader};
+use std::process::Command;
 
-use keyschema::Adoption;
-use keyschema::migration::{Move, Options, Outcome, Step};
-use keyschema_tests::{Cluster, Server, wait_for};
-use redis::{ConnectionLike, TypedCommands as _};
+use keyschema::{Adoption, catalog};
+use keyschema_tests::{Cluster, Gate, Server, tool, wait_for};
+use redis::TypedCommands as _;
 
-use super::{assert_all_moved, keys, load_prices, migrate, old_price, product, run};
+use super::fixture::{
+    RolledBack, Stage, all_keys, assert_all_moved, assert_report, assert_stopped, contract, get,
+    keys, load_prices, migrate, old_price, product, resume, run, run_for, stall, writes,
+};
 
-#[track_caller]
-fn assert_each_has_one_name(cluster: &Cluster, count: u32) {
+#[test]
+#[ignore = "needs a server"]
+fn ctrl_c_finishes_the_batch_and_reports() {
+    let cluster = Cluster::start();
+    let gate = Gate::before_cluster(&cluster);
+    load_prices(&cluster, 10_000);
+
+    gate.arm(Stage::Install.text(), 0);
+    let mut mover = tool::spawn(&mut migrate(&cluster.url(), &["--apply"]));
+    gate.wait();
+    assert!(!keys(&cluster, "*:stash:*").is_empty());
+
+    let interrupt = format!("kill -INT {}", mover.id());
+    Command::new("sh")
+        .args(["-c", &interrupt])
+        .status()
+        .unwrap();
+    let mut messages = BufReader::new(mover.stderr.take().unwrap()).lines();
+    assert!(messages.next().unwrap().unwrap().starts_with("Finishing"));
+
+    gate.open();
+    let interrupted = tool::wait(mover);
+    assert_stopped(&interrupted, "interrupted");
+    assert_eq!(keys(&cluster, "keyschema:*"), [""; 0]);
+
+    let moved = keys(&cluster, "product:{*").len() as u64;
+    assert!((1..10_000).contains(&moved));
+    assert_report(&interrupted, 2, &[("moved", moved)]);
+    assert_report(
+        &run(&cluster.url(), &["--apply"]),
+        0,
+        &[("moved", 10_000 - moved)],
+    );
+    assert_all_moved(&cluster, 10_000);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn the_reverse_contract_finishes_what_a_killed_run_began() {
+    let cluster = Cluster::start();
     let mut connection = cluster.connect();
-    for sku in 0..count {
-        let values = [old_price(sku), product(sku).price().into()]
-            .map(|key| connection.get_int(key).unwrap());
+    load_prices(&cluster, 5);
+    for (sku, stage) in Stage::ALL.into_iter().enumerate() {
+        stall(
+            &old_price(sku),
+            &product(sku).price(),
+            stage,
+            &mut connection,
+        );
+    }
+
+    let audit = tool::run(&["audit", "--schema", contract(), "--url", &cluster.url()]);
+    assert!(audit.out.contains("was cut short"), "{audit:?}");
+
+    let back = |options| run_for(&catalog![RolledBack], &cluster.url(), options);
+    assert_eq!(back(&[]).status, 1, "never 0 while a stash exists");
+    let applied = back(&["--apply"]);
+    assert_eq!(applied.status, 0, "{applied:?}");
+
+    assert_eq!(keys(&cluster, "*").len(), 5);
+    for sku in 0..5 {
         assert_eq!(
-            values.into_iter().flatten().collect::<Vec<_>>(),
-            [sku as isize]
+            connection.get(old_price(sku)).unwrap(),
+            Some(sku.to_string())
         );
     }
 }
 
 #[test]
 #[ignore = "needs a server"]
-fn a_target_that_is_out_of_memory_leaves_the_old_names() {
-    let cluster = Cluster::start();
-    load_prices(&cluster, 300);
-    cluster.primaries[1].run::<()>("CONFIG SET maxmemory 1");
-    let full = run(&cluster.url(), &["--apply"]);
-    assert!(
-        full.status == 2 && full.out.contains("out of memory"),
-        "{full:?}"
+fn a_contract_without_the_entry_finishes_its_moves_too() {
+    let server = Server::standalone(&[]);
+    server.run::<()>("SET legacy:1 value");
+    stall(
+        "legacy:1",
+        "modern:{1}",
+        Stage::Install,
+        &mut server.connect(),
     );
-    let owners = cluster.owners();
-    let refused = (0..300)
-        .find(|sku| owners[usize::from(product(sku).price().slot())] == 1)
-        .unwrap();
-    assert_eq!(
-        product(refused)
-            .price_was()
-            .adopt(&mut cluster.connect())
-            .unwrap_err()
-            .code(),
-        Some("OOM")
-    );
-    assert_each_has_one_name(&cluster, 300);
 
-    cluster.primaries[1].run::<()>("CONFIG SET maxmemory 0");
-    assert_eq!(run(&cluster.url(), &["--apply"]).status, 0);
-    assert_all_moved(&cluster, 300);
+    assert_report(&run(&server.url(), &[]), 1, &[("unfinished", 1)]);
+    assert_report(&run(&server.url(), &["--apply"]), 0, &[("moved", 1)]);
+    assert_eq!(all_keys(&server), ["modern:{1}"]);
 }
-
-#[test]
-#[ignore = "needs a server"]
-fn a_value_too_large_to_restore_stays_and_holds_up_no_other() {
-    let cluster = Cluster::with(false, &["--proto-max-bulk-len", "1mb"]);
-    load_prices(&cluster, 300);
-    let (mut connection, mut rng) = (cluster.connect(), fastrand::Rng::with_seed(1));
-    for _ in 0..6 {
-        connection
-            .rpush(
-                "product:large:any",
-                (0..500_000).map(|_| rng.u8(..)).collect::<Vec<_>>(),
-            )
-            .unwrap();
-    }
-    let run = run(&cluster.url(), &["--apply"]);
-    assert!(
-        run.status == 2 && run.out.contains("proto-max-bulk-len"),
-        "{run:?}"
-    );
-    assert_eq!(connection.llen("product:large:any").unwrap(), 6);
-    assert_all_moved(&cluster, 300);
-}
-
-#[test]
-#[ignore = "needs a server"]
-fn nothing_is_deleted_that_a_cut_off_replica_lacks() {
-    let mut cluster = Cluster::with_replicas();
-    load_prices(&cluster, 600);
-    let mover = migrate(
-        &cluster.url(),
-        &["--apply", "--rate", "300", "--timeout", "2"],
-    )
-    .stdout(Stdio::piped())
-    .spawn()
-    .unwrap();
-    wait_for("the mover", || cluster.calls("restore") > 0);
-
-    // The replica stays in the cluster, and can be promoted, but gets no more writes.
-    cluster.replicas[1].run::<()>("CONFIG SET masterauth wrong masteruser nobody");
-    cluster.primaries[1].run::<()>("CLIENT KILL TYPE replica");
-    let output = mover.wait_with_output().unwrap();
-    assert!(
-        output.status.code() == Some(2)
-            && String::from_utf8(output.stdout)
-                .unwrap()
-                .contains("replica did not confirm")
-    );
-    let (restores, refused) = (
-        cluster.calls("restore"),
-        run(&cluster.url(), &["--apply", "--timeout", "2"]),
-    );
-    assert!(
-        refused.status == 2
-            && refused.out.contains("a replica does not answer")
-            && cluster.calls("restore") == restores
-    );
-
-    let (owners, mut connection) = (cluster.owners(), cluster.connect());
-    let owner = |key: &str| owners[usize::from(keyschema::slot(key))];
-    let is_exposed = |sku: &u32| {
-        owner(&product(sku).price()) == 1
-            && owner(&old_price(sku)) != 1
-            && connection.exists(old_price(sku)).unwrap()
-    };
-    let exposed = (0..600).find(is_exposed).unwrap();
-    assert_eq!(
-        product(exposed).price_was().adopt(&mut connection).unwrap(),
-        Adoption::Moved
-    );
-
-    cluster.fail_over(1);
-    assert_eq!(
-        cluster.connect().get(product(exposed).price()).unwrap(),
-        None,
-        "the failover lost the write"
-    );
-    // The stale replica also has old names whose moves it never heard of.
-    let rerun = run(
-        &cluster.url(),
-        &["--apply", "--replicas", "0", "--on-conflict", "keep-new"],
-    );
-    assert_eq!(rerun.status, 0, "{rerun:?}");
-    assert_all_moved(&cluster, 600);
-}
-
-/// Takes a move through `count` of its commands, or to its end.
-fn advance(mover: &mut Move<'_>, count: usize, connection: &mut dyn ConnectionLike) {
-    let mut sent = 0;
-    while sent < count {
-        match mover.step() {
-            Step::Send(_, command) => {
-                let reply = command.query(connection);
-                sent += usize::from(
-                    !reply
-                        .as_ref()
-                        .is_err_and(|error: &redis::RedisError| error.code() == Some("NOSCRIPT")),
-                );
-                mover.on_reply(reply);
-            }
-            Step::Replicate => mover.on_replicated(true),
-            Step::Done => return,
-        }
-    }
-}
-
-const OPTIONS: Options = Options {
-    redis_type: None,
-    keeps_new: false,
-    most_bytes: usize::MAX,
-};
 
 #[test]
 #[ignore = "needs a server"]
 fn a_stalled_mover_does_not_bring_back_a_deleted_key() {
     let cluster = Cluster::start();
     let mut connection = cluster.connect();
-    load_prices(&cluster, 3);
-    for (sku, steps_before_the_stall) in [(0, 1), (1, 2), (2, 3)] {
-        let (old, new) = (old_price(sku), product(sku).price());
-        let mut stalled = Move::new(&old, new.to_string(), OPTIONS);
-        advance(&mut stalled, steps_before_the_stall, &mut connection);
+    load_prices(&cluster, 5);
+
+    for (sku, stage) in Stage::ALL.into_iter().enumerate() {
+        let new = product(sku).price();
+        let mut stalled = stall(&old_price(sku), &new, stage, &mut connection);
+
         product(sku).price_was().adopt(&mut connection).unwrap();
         assert_eq!(connection.del(&new).unwrap(), 1);
-        advance(&mut stalled, usize::MAX, &mut connection);
+
+        resume(&mut stalled, &mut connection);
+        assert_eq!(keys(&cluster, "keyschema:*"), [""; 0], "{stage:?}");
     }
-    assert_eq!(keys(&cluster, "product:*"), [""; 0]);
-}
-
-#[test]
-#[ignore = "needs a server"]
-fn a_mover_that_outlives_its_receipt_finds_its_claim_has_run_out() {
-    let server = Server::standalone(&[]);
-    let (mut connection, old) = (server.connect(), old_price(1));
-    connection.set(&old, 1).unwrap();
-    let mut stalled = Move::new(&old, product(1).price().into(), OPTIONS);
-    // Its claim is answered as if it had been made a quarter of an hour ago.
-    stalled.on_reply(Err(redis::make_extension_error("NOSCRIPT".into(), None)));
-    let Step::Send(_, claim) = stalled.step() else {
-        panic!()
-    };
-    let mut reply: Vec<redis::Value> = claim.query(&mut connection).unwrap();
-    let now: i64 = redis::from_redis_value(reply.pop().unwrap()).unwrap();
-    stalled.on_reply(Ok(redis::Value::Array(
-        [reply, vec![redis::Value::Int(now - 901)]].concat(),
-    )));
-
-    product(1).price_was().adopt(&mut connection).unwrap();
-    server.run::<()>("FLUSHALL");
-    advance(&mut stalled, usize::MAX, &mut connection);
-    assert!(matches!(stalled.outcome(), Some(Outcome::Absent)));
-    assert_eq!(server.run::<u32>("DBSIZE"), 0);
-}
-
-#[test]
-#[ignore = "needs a server"]
-fn a_key_that_expires_on_the_way_does_not_become_eternal() {
-    let server = Server::standalone(&[]);
-    let mut connection = server.connect();
-    let olds = [old_price(1), old_price(2)];
-    let mut movers =
-        [1, 2].map(|sku| Move::new(&olds[sku - 1], product(sku).price().into(), OPTIONS));
-    for (old, mover) in olds.iter().zip(&mut movers) {
-        connection.pset_ex(old, 1, 500).unwrap();
-        advance(mover, 1, &mut connection);
-    }
-    thread::sleep(Duration::from_millis(600));
-    advance(&mut movers[0], usize::MAX, &mut connection);
-    assert_eq!(run(&server.url(), &["--apply"]).status, 0);
-    assert_eq!(
-        server
-            .run::<Vec<String>>("KEYS *")
-            .iter()
-            .filter(|key| !key.contains(":receipt:"))
-            .count(),
-        0
-    );
+    assert_eq!(keys(&cluster, "*"), [""; 0]);
 }
 
 #[test]
 #[ignore = "needs a server"]
 fn a_move_that_cannot_be_undone_holds_up_no_other() {
     let server = Server::standalone(&[]);
-    let (mut connection, old) = (server.connect(), old_price(1));
-    server.run::<()>(
-        "MSET product:1:price first product:{sku:1}:price new either:either 2 product:3:price 3",
-    );
-    advance(
-        &mut Move::new(&old, product(1).price().into(), OPTIONS),
+    let mut connection = server.connect();
+    let old = old_price(1);
+    server.run::<()>("MSET product:1:price first product:3:price 3");
+
+    // Both names are written while the value is in its stash.
+    stall(&old, &product(1).price(), Stage::Install, &mut connection);
+    server.run::<()>("MSET product:1:price second product:{sku:1}:price new");
+    assert_report(
+        &run(&server.url(), &["--apply"]),
         1,
-        &mut connection,
-    );
-    advance(
-        &mut Move::new("either:either", product("either").first().into(), OPTIONS),
-        1,
-        &mut connection,
-    );
-    connection.set(&old, "second").unwrap();
-    let stuck = run(&server.url(), &["--apply"]);
-    assert_eq!(
-        (stuck.status, super::outcomes(&stuck.json())),
-        (
-            1,
-            serde_json::json!([["moved", 1], ["stashed", 1], ["moved", 1]])
-        )
+        &[("moved", 1), ("stashed", 1)],
     );
 
     connection.del(&old).unwrap();
-    assert_eq!(run(&server.url(), &["--apply"]).json()["conflicts"], 1);
-    assert_eq!(connection.get(&old).unwrap().as_deref(), Some("first"));
+    assert_report(&run(&server.url(), &["--apply"]), 1, &[("conflict", 1)]);
+    assert_eq!(get(&server, &old).unwrap(), "first");
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn nothing_is_deleted_that_a_cut_off_replica_lacks() {
+    let mut cluster = Cluster::with_replicas();
+    load_prices(&cluster, 6_000);
+    let options = ["--apply", "--timeout", "6"];
+
+    // The tool checks the replicas, and is then held at its first write.
+    for primary in &cluster.primaries {
+        primary.run::<()>("WAIT 1 0");
+        primary.run::<()>("CLIENT PAUSE 60000 WRITE");
+    }
+    let mover = tool::spawn(&mut migrate(&cluster.url(), &options));
+    let is_held = |primary: &Server| primary.run::<String>("CLIENT LIST").contains("cmd=append");
+    wait_for("the mover", || cluster.primaries.iter().any(is_held));
+
+    // The replica stays in the cluster, and can be promoted, but gets no more writes.
+    cluster.replicas[1].run::<()>("CONFIG SET masterauth wrong masteruser nobody");
+    cluster.primaries[1].run::<()>("CLIENT KILL TYPE replica");
+    for primary in &cluster.primaries {
+        primary.run::<()>("CLIENT UNPAUSE");
+    }
+    assert_stopped(&tool::wait(mover), "replica did not confirm");
+
+    let writes_before = writes(&cluster);
+    assert_stopped(&run(&cluster.url(), &options), "a replica does not answer");
+    assert_eq!(writes(&cluster), writes_before);
+
+    let owners = cluster.owners();
+    let owner = |key: &str| owners[usize::from(keyschema::slot(key))];
+    let mut connection = cluster.connect();
+    let is_exposed = |sku: &u32| {
+        let old = old_price(sku);
+        owner(&product(sku).price()) == 1 && owner(&old) != 1 && connection.exists(old).unwrap()
+    };
+    let exposed = product((0..6_000).find(is_exposed).unwrap());
+    assert_eq!(
+        exposed.price_was().adopt(&mut connection).unwrap(),
+        Adoption::Moved
+    );
+
+    cluster.fail_over(1);
+    let after_failover = cluster.connect().get(exposed.price()).unwrap();
+    assert_eq!(after_failover, None, "the failover lost the write");
+
+    let rerun = run(&cluster.url(), &["--apply", "--replicas", "0"]);
+    assert_eq!(rerun.status, 0, "{rerun:?}");
+    assert_all_moved(&cluster, 6_000);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn redis_6_is_named_as_too_old_from_the_dry_run_on() {
+    let server = Server::of_redis_6();
+    server.run::<()>("SET product:1:price 1");
+
+    assert_stopped(&run(&server.url(), &[]), "needs Redis 7");
+    assert_stopped(&run(&server.url(), &["--apply"]), "needs Redis 7");
+
+    let refusal = product(1).price_was().adopt(&mut server.connect());
+    assert!(refusal.unwrap_err().to_string().contains("needs Redis 7"));
+    assert_eq!(all_keys(&server), ["product:1:price"]);
 }

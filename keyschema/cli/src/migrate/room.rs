@@ -1,0 +1,142 @@
+//! Fills one batch with as many moves as the primaries have room for.
+
+use anyhow::{Context as _, Result, anyhow, bail};
+
+use super::memory::{BATCH_BYTES, Cost, Memory};
+use super::router::Router;
+use crate::server::describe_at;
+
+/// A primary with a smaller budget than this has no room for even a few small keys.
+const LEAST_BUDGET: u64 = 8 << 10;
+
+/// What a primary's buffers hold for each key of a scan, and for each question about one.
+const READ_BYTES_PER_KEY: u64 = 500;
+
+pub struct Room {
+    pub primaries: Vec<Memory>,
+    /// For each primary, the most that it can take.
+    budgets: Vec<u64>,
+    /// For each primary, what the batch takes so far.
+    taken: Vec<u64>,
+    batch: Batch,
+}
+
+/// What the batch holds so far.
+#[derive(Clone, Copy)]
+enum Batch {
+    Empty,
+    Shared,
+    Alone,
+}
+
+/// Whether a move can be in this batch.
+pub enum Admission {
+    Now,
+    Later,
+    /// Not even alone.
+    Never,
+    /// This primary has no room for anything.
+    Full(usize),
+}
+
+impl Room {
+    /// Asks every primary afresh, since the application is writing too.
+    pub fn measure(router: &mut Router<'_>, is_first: bool, allows_eviction: bool) -> Result<Self> {
+        let mut primaries = Vec::new();
+        for node in router.topology.primaries.clone() {
+            let info = router.with_link(&node, |link| link.info("memory"));
+            let info = info.map_err(|error| anyhow!(describe_at(&node, &error)))?;
+
+            let memory = Memory::parse(node.to_string(), &info);
+            primaries.push(memory.with_context(|| format!("{node}: INFO lacks its memory limit"))?);
+        }
+
+        let budget = |memory: &Memory| {
+            if memory.evicts() && allows_eviction {
+                u64::MAX
+            } else {
+                memory.budget(is_first)
+            }
+        };
+        Ok(Self {
+            budgets: primaries.iter().map(budget).collect(),
+            taken: vec![0; primaries.len()],
+            primaries,
+            batch: Batch::Empty,
+        })
+    }
+
+    /// Even reads take memory, which a server at its limit finds by evicting.
+    pub fn ensure_reads_evict_nothing(&self) -> Result<()> {
+        for (primary, &budget) in self.primaries.iter().zip(&self.budgets) {
+            if primary.evicts() && budget < LEAST_BUDGET {
+                bail!(primary.why_full());
+            }
+        }
+        Ok(())
+    }
+
+    /// How many keys of each primary can be looked at together.
+    pub fn keys_per_scan(&self) -> usize {
+        let primaries = self.primaries.iter().zip(&self.budgets);
+        let evicting = primaries.filter(|(primary, _)| primary.evicts());
+        let least = evicting
+            .map(|(_, &budget)| budget)
+            .min()
+            .unwrap_or(u64::MAX);
+
+        usize::try_from(least / READ_BYTES_PER_KEY).unwrap_or(usize::MAX)
+    }
+
+    /// Whether some primary has a limit that must be kept.
+    pub fn is_limited(&self) -> bool {
+        self.budgets.iter().any(|&budget| budget < u64::MAX)
+    }
+
+    /// Judges a move from the primary `source` to `target` as if it were alone.
+    pub fn judge(&self, cost: &Cost, source: usize, target: usize) -> Admission {
+        for (primary, bytes) in shares(cost, source, target) {
+            let budget = self.budgets[primary];
+            if budget < LEAST_BUDGET {
+                return Admission::Full(primary);
+            }
+            if bytes > budget {
+                return Admission::Never;
+            }
+        }
+        Admission::Now
+    }
+
+    /// Adds the move to the batch, if it fits beside the others.
+    pub fn admit(&mut self, cost: &Cost, source: usize, target: usize) -> Admission {
+        let alone = self.judge(cost, source, target);
+        if !matches!(alone, Admission::Now) {
+            return alone;
+        }
+
+        let shares = shares(cost, source, target);
+        let fits = |&(primary, bytes): &(usize, u64)| {
+            self.taken[primary] + bytes <= self.budgets[primary].min(BATCH_BYTES)
+        };
+        self.batch = match self.batch {
+            Batch::Empty if cost.goes_alone => Batch::Alone,
+            Batch::Empty => Batch::Shared,
+            Batch::Shared if !cost.goes_alone && shares.iter().all(fits) => Batch::Shared,
+            Batch::Shared | Batch::Alone => return Admission::Later,
+        };
+
+        for (primary, bytes) in shares {
+            self.taken[primary] += bytes;
+        }
+        Admission::Now
+    }
+}
+
+/// What each of the two primaries has to take. They may be the same one.
+fn shares(cost: &Cost, source: usize, target: usize) -> [(usize, u64); 2] {
+    if source == target {
+        [(source, 0), (target, cost.at_source + cost.at_target)]
+    } else {
+        [(source, cost.at_source), (target, cost.at_target)]
+    }
+}

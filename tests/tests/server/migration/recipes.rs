@@ -1,0 +1,202 @@
+//! The recipes of `docs/migration.md` that take the tool. Its Rust examples run as doctests.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+
+use keyschema::{Adoption, catalog};
+use keyschema_tests::{Cluster, Gate, Server, fill, tool};
+use redis::cluster::ClusterConnection;
+use redis::{Cmd, RedisResult, TypedCommands as _};
+
+use super::fixture::{
+    RolledBack, Stage, assert_all_moved, assert_report, contract, keys, load_prices, migrate,
+    old_price, product, run, run_for,
+};
+use crate::OnDrop;
+
+const PAGE: &str = include_str!("../../../../docs/migration.md");
+
+#[test]
+#[ignore = "needs a server"]
+fn forward_back_and_forward_again() {
+    let cluster = Cluster::start();
+    let mut connection = cluster.connect();
+    let url = cluster.url();
+    load_prices(&cluster, 100);
+
+    let audit = || tool::run(&["audit", "--schema", contract(), "--url", &url]).status;
+    assert_eq!(audit(), 1);
+    assert_report(&run(&url, &["--apply"]), 0, &[("moved", 100)]);
+    assert_eq!(audit(), 0);
+
+    let back = run_for(&catalog![RolledBack], &url, &["--apply"]);
+    assert_report(&back, 0, &[("moved", 100)]);
+    assert_eq!(keys(&cluster, "product:[0-9]*").len(), 100);
+
+    let adoption = product(0).price_was().adopt(&mut connection).unwrap();
+    assert_eq!(adoption, Adoption::Moved);
+    assert_report(&run(&url, &["--apply"]), 0, &[("moved", 99)]);
+    assert_all_moved(&cluster, 100);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_live_roll_out_is_rolled_back_half_way() {
+    let cluster = Cluster::start();
+    let mut connection = cluster.connect();
+    load_prices(&cluster, 100);
+
+    for sku in 0..50 {
+        product(sku).price_was().adopt(&mut connection).unwrap();
+        connection.incr(product(sku).price(), 1_000).unwrap();
+    }
+    for sku in 25..75 {
+        let keys = RolledBack::keys();
+        keys.price_was(sku).adopt(&mut connection).unwrap();
+        connection.incr(keys.price(sku), 10_000).unwrap();
+    }
+    let back = run_for(&catalog![RolledBack], &cluster.url(), &["--apply"]);
+    assert_report(&back, 0, &[("moved", 25)]);
+
+    for sku in 0..100 {
+        let added = [1_000, 11_000, 10_000, 0][sku as usize / 25];
+        assert_eq!(
+            connection.get_int(old_price(sku)).unwrap(),
+            Some(sku + added)
+        );
+    }
+    assert_eq!(keys(&cluster, "*").len(), 100);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_conflict_does_not_outlive_a_roll_back() {
+    let cluster = Cluster::start();
+    let mut connection = cluster.connect();
+    load_prices(&cluster, 1);
+    connection.set(product(0).price(), "wrong").unwrap();
+    product(0).price_was().adopt(&mut connection).unwrap();
+
+    let options = ["--apply", "--on-conflict", "keep-new"];
+    let back = run_for(&catalog![RolledBack], &cluster.url(), &options);
+    assert_report(&back, 0, &[("dropped", 1)]);
+
+    assert_report(&run(&cluster.url(), &["--apply"]), 0, &[("moved", 1)]);
+    assert_all_moved(&cluster, 1);
+}
+
+/// The reader of the roll-out that writes both names.
+fn read_price(sku: u32, connection: &mut ClusterConnection) -> RedisResult<Option<String>> {
+    let old_names = product(sku).price_was();
+    let new = old_names.current();
+
+    for name in [new].into_iter().chain(&old_names) {
+        if let Some(price) = connection.get(name)? {
+            return Ok(Some(price));
+        }
+    }
+
+    old_names.adopt(connection)?;
+    connection.get(new)
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn the_reader_that_falls_back_finds_a_value_at_each_step_of_a_move() {
+    let cluster = Cluster::start();
+    let gate = Gate::before_cluster(&cluster);
+    let mut connection = cluster.connect();
+
+    for (sku, stage) in (0..).zip(Stage::ALL) {
+        connection.set(old_price(sku), sku).unwrap();
+
+        gate.arm(stage.text(), 0);
+        let options = ["--apply", "--on-conflict", "keep-new"];
+        let mover = tool::spawn(&mut migrate(&cluster.url(), &options));
+        gate.wait();
+        assert_eq!(
+            read_price(sku, &mut connection).unwrap(),
+            Some(sku.to_string())
+        );
+
+        gate.open();
+        assert_eq!(tool::wait(mover).status, 0);
+    }
+    assert_all_moved(&cluster, 5);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn it_misses_nothing_during_a_whole_run() {
+    let cluster = Cluster::start();
+    load_prices(&cluster, 2_000);
+    let rewritten = (0..2_000).step_by(2);
+    fill::load(
+        &cluster,
+        rewritten.map(|sku| Cmd::set(product(sku).price(), sku)),
+    );
+
+    let is_done = AtomicBool::new(false);
+    let mut connection = cluster.connect();
+    thread::scope(|scope| {
+        let _done = OnDrop(|| is_done.store(true, Relaxed));
+        scope.spawn(|| {
+            for sku in (0..2_000).cycle().take_while(|_| !is_done.load(Relaxed)) {
+                assert_eq!(
+                    read_price(sku, &mut connection).unwrap(),
+                    Some(sku.to_string())
+                );
+            }
+        });
+
+        let applied = run(&cluster.url(), &["--apply", "--on-conflict", "keep-new"]);
+        assert_eq!(applied.status, 0, "{applied:?}");
+    });
+
+    assert_all_moved(&cluster, 2_000);
+}
+
+/// Makes the user that the page's `ACL SETUSER` line describes, and gives a URL for it.
+fn user_of_the_page(name: &str, cluster: &Cluster) -> String {
+    let start = format!("ACL SETUSER {name} ");
+    let line = PAGE.lines().find(|line| line.starts_with(&start)).unwrap();
+    for node in cluster.nodes() {
+        node.run::<()>(line);
+
+        // The page's example has only one old name, and its client's own commands are not listed.
+        node.run::<()>(&format!("{start}~price/* +ping +readonly +client|setinfo"));
+    }
+
+    format!(
+        "redis://{name}:PASSWORD@127.0.0.1:{}",
+        cluster.primaries[0].port()
+    )
+}
+
+fn denials(cluster: &Cluster) -> Vec<redis::Value> {
+    let of_node = |node: &Server| node.run::<Vec<redis::Value>>("ACL LOG");
+    cluster.nodes().flat_map(of_node).collect()
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn the_permissions_on_the_page_are_enough() {
+    let cluster = Cluster::with_replicas();
+    let url = user_of_the_page("mover", &cluster);
+    load_prices(&cluster, 100);
+    fill::load(
+        &cluster,
+        [0, 1].map(|sku| Cmd::set(product(sku).price(), sku)),
+    );
+
+    let client = keyschema_tests::patient_client([url.clone()]).unwrap();
+    let mut connection = client.get_connection().unwrap();
+    let mut adopt = |sku: u32| product(sku).price_was().adopt(&mut connection).unwrap();
+    assert_eq!(adopt(0), Adoption::Conflict);
+    assert_eq!(adopt(2), Adoption::Moved);
+
+    let applied = run(&url, &["--apply", "--on-conflict", "keep-new"]);
+    assert_eq!(applied.status, 0, "{applied:?}");
+    assert_all_moved(&cluster, 100);
+    assert_eq!(denials(&cluster), []);
+}
