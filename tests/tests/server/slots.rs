@@ -1,45 +1,58 @@
 //! Slots and patterns, with the server as the oracle.
 
+use fastrand::Rng;
 use keyschema::__private::portable_slot;
 use keyschema::{Key, KeySchema, slot};
-use keyschema_tests::Server;
 use keyschema_tests::layouts::{Bull, ParsedBullKey, RedissonLock, User};
+use keyschema_tests::{SLOT_CASES, Server};
 use redis::Commands as _;
 
-fn keyslots(server: &Server, keys: &[impl AsRef<[u8]>]) -> Vec<u16> {
+/// What a cluster node says is the slot of each key.
+fn slots_from_server(keys: &[impl AsRef<[u8]>]) -> Vec<u16> {
     let mut pipeline = redis::pipe();
     for key in keys {
         pipeline.cmd("CLUSTER").arg("KEYSLOT").arg(key.as_ref());
     }
-    pipeline.query(&mut server.connect()).unwrap()
+
+    let server = Server::cluster_node(&[]);
+    let mut connection = server.connect();
+    pipeline.query(&mut connection).unwrap()
+}
+
+/// Random bytes. Some keys are dense with braces and others have few, so tags have many lengths.
+fn bytes_with_braces(len: usize, rng: &mut Rng) -> Vec<u8> {
+    let bytes_per_brace = 1 << rng.u32(1..9);
+
+    let mut bytes = Vec::new();
+    for _ in 0..len {
+        let is_brace = rng.u32(..bytes_per_brace) == 0;
+        let byte = if is_brace {
+            b"{}"[rng.usize(..2)]
+        } else {
+            rng.u8(..)
+        };
+        bytes.push(byte);
+    }
+    bytes
 }
 
 #[test]
 #[ignore = "needs a server"]
 fn slot_equals_cluster_keyslot_on_every_path() {
-    let mut rng = fastrand::Rng::with_seed(1);
-    let mut keys: Vec<Vec<u8>> = keyschema_tests::SLOT_CASES
-        .iter()
-        .map(|(key, _)| key.to_vec())
-        .collect();
-    keys.extend((0..100_000).map(|index| {
-        let one_in = 1 << rng.u32(1..9);
-        let byte = |_| {
-            if rng.u32(..one_in) == 0 {
-                b"{}"[rng.usize(..2)]
-            } else {
-                rng.u8(..)
-            }
-        };
-        (0..index % 301).map(byte).collect()
-    }));
-    for (key, expected) in keys.iter().zip(keyslots(&Server::cluster_node(&[]), &keys)) {
-        assert_eq!(
-            (slot(key), portable_slot(key)),
-            (expected, expected),
-            "{}",
-            key.escape_ascii()
-        );
+    let mut rng = Rng::with_seed(1);
+
+    let mut keys = Vec::new();
+    for (key, _) in SLOT_CASES {
+        keys.push(key.to_vec());
+    }
+    for len in (0..=300).cycle().take(100_000) {
+        keys.push(bytes_with_braces(len, &mut rng));
+    }
+
+    let slots = slots_from_server(&keys);
+    for (key, expected) in keys.iter().zip(slots) {
+        assert_eq!(slot(key), expected, "{}", key.escape_ascii());
+        assert_eq!(portable_slot(key), expected, "{}", key.escape_ascii());
     }
 }
 
@@ -50,27 +63,40 @@ struct Labelled {
     id: String,
 }
 
+/// A letter or a digit. One in 20 takes two bytes.
+fn character(rng: &mut Rng) -> char {
+    if rng.u8(..20) == 0 {
+        'ß'
+    } else {
+        rng.alphanumeric()
+    }
+}
+
+fn integer_of_any_length(rng: &mut Rng) -> u64 {
+    let bits = rng.u64(..);
+    let shift = rng.u32(..64);
+    bits >> shift
+}
+
 #[test]
 #[ignore = "needs a server"]
 fn built_keys_know_their_slot() {
-    let mut rng = fastrand::Rng::with_seed(2);
+    let mut rng = Rng::with_seed(2);
+
     let mut keys: Vec<Key> = Vec::new();
     for len in (1..=300).cycle().take(6_000) {
-        let text: String = (0..len)
-            .map(|_| {
-                if rng.u8(..20) == 0 {
-                    'ß'
-                } else {
-                    rng.alphanumeric()
-                }
-            })
-            .collect();
+        let text: String = (0..len).map(|_| character(&mut rng)).collect();
         keys.push(Labelled::keys(&text).unwrap().entry());
         keys.push(RedissonLock::keys().lock(&text).unwrap());
-        let user = User::keys(rng.u64(..) >> rng.u32(..64));
-        keys.extend([user.feed(rng.u32(..)), user.cart_was()[0].clone()]);
+
+        let user = User::keys(integer_of_any_length(&mut rng));
+        let page = rng.u32(..);
+        keys.push(user.feed(page));
+        keys.push(user.cart_was()[0].clone());
     }
-    for (key, expected) in keys.iter().zip(keyslots(&Server::cluster_node(&[]), &keys)) {
+
+    let slots = slots_from_server(&keys);
+    for (key, expected) in keys.iter().zip(slots) {
         assert_eq!(key.slot(), expected, "{key}");
     }
 }
@@ -80,32 +106,35 @@ fn built_keys_know_their_slot() {
 fn a_pattern_scans_one_entity_whatever_its_id() {
     let server = Server::standalone(&[]);
     let mut connection = server.connect();
+
+    // Taken as globs, several of these would match others.
     let queues = [
         "a[12]", "a1", "a2", "a*", "a?", r"a\", r"a\1", "a[^x]", "a]",
     ];
     for queue in queues {
         let keys = Bull::keys(queue).unwrap();
-        let () = connection.set(keys.job("7").unwrap().as_str(), 1).unwrap();
+        let job = keys.job("7").unwrap();
+        let () = connection.set(job.as_str(), 1).unwrap();
         let () = connection.set(keys.meta().as_str(), 1).unwrap();
     }
+
     for queue in queues {
         let pattern = Bull::keys(queue).unwrap().job_pattern();
-        let hits: Vec<String> = connection
-            .scan_match(pattern)
-            .unwrap()
-            .map(Result::unwrap)
-            .collect();
+        let scan = connection.scan_match(pattern).unwrap();
+        let hits: Vec<String> = scan.map(Result::unwrap).collect();
+
+        // The pattern also matches the queue's `meta`. Only parsing tells that from a job.
         assert_eq!(hits.len(), 2, "{queue}: {hits:?}");
+
         let parsed = hits.iter().filter_map(Bull::parse_key);
         let jobs: Vec<_> = parsed
             .filter(|key| matches!(key, ParsedBullKey::Job { .. }))
             .collect();
-        assert_eq!(
-            jobs,
-            [ParsedBullKey::Job {
-                queue: queue.into(),
-                job: "7".into()
-            }]
-        );
+
+        let expected = ParsedBullKey::Job {
+            queue: queue.into(),
+            job: "7".into(),
+        };
+        assert_eq!(jobs, [expected]);
     }
 }
