@@ -19,95 +19,162 @@ const HEAD: &str = "\
 # range,LAST,STEP,LIMIT or keynum,COUNT,FIRST,STEP. `?` is one that the server cannot describe.
 ";
 
-fn get<T: FromRedisValue>(value: &Value) -> T {
-    from_redis_value_ref(value).unwrap()
-}
+// The places of some fields in what COMMAND says of one command.
+const NAME: usize = 0;
+const ACL_CATEGORIES: usize = 6;
+const KEY_SPECS: usize = 8;
+const SUBCOMMANDS: usize = 9;
 
-/// The kind of one half of a key specification, and its fields in the given order.
-fn half(value: &Value, fields: &[&str]) -> (String, Vec<String>) {
-    let half: HashMap<String, Value> = get(value);
-    let spec: HashMap<String, String> = get(&half["spec"]);
-    (
-        get(&half["type"]),
-        fields
-            .iter()
-            .filter_map(|field| spec.get(*field).cloned())
-            .collect(),
-    )
-}
+/// For each command's name, the rest of its line.
+type Table = BTreeMap<String, String>;
 
-fn describe(command: &Value, table: &mut BTreeMap<String, String>) {
-    let fields: Vec<Value> = get(command);
-    let subcommands: Vec<Value> = get(&fields[9]);
-    if !subcommands.is_empty() {
-        return subcommands
-            .iter()
-            .for_each(|subcommand| describe(subcommand, table));
-    }
-    let types = get::<Vec<String>>(&fields[6])
-        .into_iter()
-        .filter_map(|category| match &category[1..] {
-            "string" | "bitmap" | "hyperloglog" => Some("string".to_owned()),
-            "sortedset" | "geo" => Some("zset".to_owned()),
-            name @ ("hash" | "list" | "set" | "stream") => Some(name.to_owned()),
-            _ => None,
-        });
-    let mut row: Vec<String> = types.collect();
-    if row.len() != 1 {
-        row = vec!["any".to_owned()];
-    }
-    for spec in get::<Vec<HashMap<String, Value>>>(&fields[8]) {
-        let (begin_kind, begin) = half(&spec["begin_search"], &["index", "keyword", "startfrom"]);
-        let (kind, find) = half(
-            &spec["find_keys"],
-            &["lastkey", "keynumidx", "firstkey", "keystep", "limit"],
-        );
-        if begin_kind == "unknown" || kind == "unknown" {
-            row.push("?".to_owned());
-        } else if !get::<Vec<String>>(&spec["flags"]).contains(&"not_key".to_owned()) {
-            row.push(format!("{}:{kind},{}", begin.join("@"), find.join(",")));
-        }
-    }
-    table.insert(get::<String>(&fields[0]).to_uppercase(), row.join(" "));
-}
+type Map = HashMap<String, Value>;
 
 #[test]
 #[ignore = "needs a server"]
 fn the_table_agrees_with_the_server() {
-    let mut served = BTreeMap::new();
-    Server::standalone(&[])
-        .run::<Vec<Value>>("COMMAND")
-        .iter()
-        .for_each(|command| describe(command, &mut served));
+    let served = table_from_server();
+    let mut table = read_table();
 
-    let text = fs::read_to_string(PATH).unwrap();
-    let rows = text
-        .lines()
-        .filter(|line| !line.starts_with('#'))
-        .filter_map(|line| line.split_once(' '));
-    let mut table: BTreeMap<String, String> = rows
-        .map(|(name, row)| (name.to_owned(), row.to_owned()))
-        .collect();
     if env::var_os("KEYSCHEMA_UPDATE").is_some_and(|value| value == "1") {
         table.extend(served.clone());
-        fs::write(
-            PATH,
-            table.iter().fold(HEAD.to_owned(), |text, (name, row)| {
-                text + name + " " + row + "\n"
-            }),
-        )
-        .unwrap();
+        write_table(&table);
     }
+
+    let mut differing = Vec::new();
+    let mut unknown = Vec::new();
+    for (name, served_row) in &served {
+        match table.get(name) {
+            Some(row) if row == served_row => {}
+            Some(_) => differing.push((name, served_row)),
+            None => unknown.push((name, served_row)),
+        }
+    }
+    assert!(differing.is_empty(), "differing: {differing:?}");
+
     // A newer server may have more commands; the checker marks a script that uses one.
-    let (known, unknown): (Vec<_>, Vec<_>) = served
+    let known = served.len() - unknown.len();
+    assert!(known > 350, "known: {known}, unknown: {unknown:?}");
+}
+
+fn read_table() -> Table {
+    let text = fs::read_to_string(PATH).unwrap();
+    let lines = text.lines().filter(|line| !line.starts_with('#'));
+
+    let mut table = Table::new();
+    for line in lines {
+        if let Some((name, row)) = line.split_once(' ') {
+            table.insert(name.to_owned(), row.to_owned());
+        }
+    }
+    table
+}
+
+fn write_table(table: &Table) {
+    let mut text = HEAD.to_owned();
+    for (name, row) in table {
+        text += &format!("{name} {row}\n");
+    }
+    fs::write(PATH, text).unwrap();
+}
+
+fn table_from_server() -> Table {
+    let server = Server::standalone(&[]);
+    let commands: Vec<Value> = server.run("COMMAND");
+
+    let mut table = Table::new();
+    for command in &commands {
+        add_command(command, &mut table);
+    }
+    table
+}
+
+/// A command that has subcommands gets a row for each of them, and none of its own.
+fn add_command(command: &Value, table: &mut Table) {
+    let fields: Vec<Value> = decode(command);
+
+    let subcommands: Vec<Value> = decode(&fields[SUBCOMMANDS]);
+    if !subcommands.is_empty() {
+        for subcommand in &subcommands {
+            add_command(subcommand, table);
+        }
+        return;
+    }
+
+    let name: String = decode(&fields[NAME]);
+    let categories: Vec<String> = decode(&fields[ACL_CATEGORIES]);
+    let key_specs: Vec<Map> = decode(&fields[KEY_SPECS]);
+
+    let mut row = vec![key_type(&categories).to_owned()];
+    row.extend(key_specs.iter().filter_map(describe_key_spec));
+    table.insert(name.to_uppercase(), row.join(" "));
+}
+
+/// The type of a command's keys, which is known if exactly one of its categories gives one.
+fn key_type(categories: &[String]) -> &'static str {
+    let types: Vec<&str> = categories
         .iter()
-        .partition(|(name, _)| table.contains_key(*name));
-    let differing: Vec<_> = known
-        .iter()
-        .filter(|(name, row)| table[*name] != **row)
+        .filter_map(|category| type_of_category(category))
         .collect();
-    assert!(
-        differing.is_empty() && known.len() > 350,
-        "differing: {differing:?}, unknown: {unknown:?}"
-    );
+
+    match types[..] {
+        [only] => only,
+        _ => "any",
+    }
+}
+
+fn type_of_category(category: &str) -> Option<&'static str> {
+    match category {
+        "@string" | "@bitmap" | "@hyperloglog" => Some("string"),
+        "@sortedset" | "@geo" => Some("zset"),
+        "@hash" => Some("hash"),
+        "@list" => Some("list"),
+        "@set" => Some("set"),
+        "@stream" => Some("stream"),
+        _ => None,
+    }
+}
+
+/// A key specification as the table writes it, or `None` if what it finds is not a key.
+fn describe_key_spec(spec: &Map) -> Option<String> {
+    let begin = SearchStep::decode(&spec["begin_search"]);
+    let find = SearchStep::decode(&spec["find_keys"]);
+    if begin.kind == "unknown" || find.kind == "unknown" {
+        return Some("?".to_owned());
+    }
+
+    let flags: Vec<String> = decode(&spec["flags"]);
+    if flags.iter().any(|flag| flag == "not_key") {
+        return None;
+    }
+
+    let start = begin.values(&["index", "keyword", "startfrom"]).join("@");
+    let numbers = find.values(&["lastkey", "keynumidx", "firstkey", "keystep", "limit"]);
+    Some(format!("{start}:{},{}", find.kind, numbers.join(",")))
+}
+
+/// One half of a key specification: where the search begins, or how it finds keys from there.
+struct SearchStep {
+    kind: String,
+    fields: HashMap<String, String>,
+}
+
+impl SearchStep {
+    fn decode(value: &Value) -> Self {
+        let step: Map = decode(value);
+        Self {
+            kind: decode(&step["type"]),
+            fields: decode(&step["spec"]),
+        }
+    }
+
+    /// The values of the named fields, in that order. Each kind has only some of the fields.
+    fn values(&self, names: &[&str]) -> Vec<String> {
+        let present = names.iter().filter_map(|name| self.fields.get(*name));
+        present.cloned().collect()
+    }
+}
+
+fn decode<T: FromRedisValue>(value: &Value) -> T {
+    from_redis_value_ref(value).unwrap()
 }
