@@ -2,6 +2,8 @@
 
 use std::hint::black_box;
 
+use chrono::NaiveDate;
+use fastrand::Rng;
 use keyschema::{Key, KeySchema, SameSlot, slot};
 use keyschema_tests::bench::{self, compare, heading, inputs};
 use keyschema_tests::layouts::{Asynq, Bull, ParsedAsynqKey, Product, User};
@@ -9,8 +11,21 @@ use redis::cluster_routing::Slot;
 use regex::{Regex, RegexSet};
 use uuid::Uuid;
 
+// How many times as fast as the alternative we mean to be.
+const SLOT_GOAL: f64 = 2.0;
+const MEAN_SLOT_GOAL: f64 = 4.0;
+const KEY_GOAL: f64 = 2.5;
+const KEY_WITH_RIVALS_GOAL: f64 = 1.5;
+const GROUP_GOAL: f64 = 4.5;
+const PARSE_GOAL: f64 = 2.0;
+
 #[derive(KeySchema)]
-#[keys(data = "session:{id}:data", cart = "session:{id}:cart", seen = "session:{id}:seen", all = [data, cart, seen])]
+#[keys(
+    data = "session:{id}:data",
+    cart = "session:{id}:cart",
+    seen = "session:{id}:seen",
+    all = [data, cart, seen],
+)]
 struct Session {
     #[hash_tag]
     id: Uuid,
@@ -29,62 +44,49 @@ struct Lot {
 }
 
 fn main() {
-    let (integers, uuids, texts) = (
-        inputs(bench::integer),
-        inputs(bench::uuid),
-        inputs(bench::text),
-    );
+    let integers = inputs(bench::integer);
+    let uuids = inputs(bench::uuid);
+    let texts = inputs(bench::text);
+
     slots(&integers, &uuids, &texts);
-    building(&integers, &uuids, &texts);
-    reading();
+    single_keys(&integers, &uuids, &texts);
+    groups(&integers, &uuids, &texts);
+    parsing();
+    parsing_hostile_keys();
 }
 
 fn slots(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
-    let kinds: [(&str, Vec<String>); 4] = [
-        (
-            "integer",
-            integers
-                .iter()
-                .map(|id| format!("user:{{{id}}}:cart"))
-                .collect(),
-        ),
-        (
-            "UUID",
-            uuids
-                .iter()
-                .map(|id| format!("session:{{{id}}}:data"))
-                .collect(),
-        ),
-        (
-            "text",
-            texts
-                .iter()
-                .map(|sku| format!("product:{{sku:{sku}}}:price"))
-                .collect(),
-        ),
-        (
-            "untagged",
-            texts
-                .iter()
-                .map(|path| format!("cache:page:{path}"))
-                .collect(),
-        ),
-    ];
+    let integer_keys = format_each(integers, |id| format!("user:{{{id}}}:cart"));
+    let uuid_keys = format_each(uuids, |id| format!("session:{{{id}}}:data"));
+    let text_keys = format_each(texts, |sku| format!("product:{{sku:{sku}}}:price"));
+    let untagged_keys = format_each(texts, |path| format!("cache:page:{path}"));
+
     heading("`slot(key)`", "`Slot::for_key`");
-    let ratios = kinds.map(|(name, keys)| {
-        compare(
-            name,
-            2.0,
-            &keys,
-            |key| _ = black_box(slot(key)),
-            |key| _ = black_box(Slot::for_key(key)),
-        )
-    });
-    let mean = ratios.iter().product::<f64>().powf(0.25);
-    println!(
-        "| geometric mean | | | {mean:.2}x | {} |",
-        bench::verdict(mean, 4.0)
-    );
+    let ratios = [
+        compare_slots("integer", integer_keys),
+        compare_slots("UUID", uuid_keys),
+        compare_slots("text", text_keys),
+        compare_slots("untagged", untagged_keys),
+    ];
+
+    let product: f64 = ratios.iter().product();
+    let mean = product.powf(1.0 / ratios.len() as f64);
+    let verdict = bench::verdict(mean, MEAN_SLOT_GOAL);
+    println!("| geometric mean | | | {mean:.2}x | {verdict} |");
+}
+
+fn format_each<T>(values: &[T], format: impl Fn(&T) -> String) -> Vec<String> {
+    values.iter().map(format).collect()
+}
+
+fn compare_slots(name: &str, keys: Vec<String>) -> f64 {
+    compare(
+        name,
+        SLOT_GOAL,
+        &keys,
+        |key| _ = black_box(slot(key)),
+        |key| _ = black_box(Slot::for_key(key)),
+    )
 }
 
 #[inline(always)]
@@ -97,6 +99,7 @@ fn use_group(keys: &SameSlot) {
     keys.iter().for_each(use_key);
 }
 
+/// Formats each key and finds its slot, as one would without keyschema.
 macro_rules! by_hand {
     ($($format:literal),+) => {{$(
         let key = format!($format);
@@ -104,46 +107,52 @@ macro_rules! by_hand {
     )+}};
 }
 
-fn building(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
+fn single_keys(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
     heading("one key and its slot", "`format!`, `Slot::for_key`");
+
     compare(
         "integer",
-        2.5,
+        KEY_GOAL,
         integers,
         |id| use_key(&User::keys(id).cart()),
         |id| by_hand!("user:{{{id}}}:cart"),
     );
+
     compare(
         "UUID",
-        2.5,
+        KEY_GOAL,
         uuids,
         |id| use_key(&Session::keys(id).data()),
         |id| by_hand!("session:{{{id}}}:data"),
     );
+
     compare(
         "text",
-        2.5,
+        KEY_GOAL,
         texts,
         |sku| use_key(&Product::keys(sku).unwrap().price()),
         |sku| by_hand!("product:{{sku:{sku}}}:price"),
     );
+
     compare(
         "untagged, text",
-        2.5,
+        KEY_GOAL,
         texts,
         |path| use_key(&Cache::keys().page(path).unwrap()),
         |path| by_hand!("cache:page:{path}"),
     );
+
     compare(
         "untagged, integer",
-        2.5,
+        KEY_GOAL,
         integers,
         |id| use_key(&Cache::keys().views(id)),
         |id| by_hand!("cache:views:{id}"),
     );
+
     compare(
         "integer with a parameter",
-        2.5,
+        KEY_GOAL,
         integers,
         |id| use_key(&User::keys(id).feed(*id as u32 % 1000)),
         |id| {
@@ -151,37 +160,47 @@ fn building(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
             by_hand!("user:{{{id}}}:feed:{page}");
         },
     );
+
     compare(
         "integer, tag last",
-        2.5,
+        KEY_GOAL,
         integers,
         |id| use_key(&Lot::keys(id).lot()),
         |id| by_hand!("lot:{{{id}}}"),
     );
+
     let products: Vec<_> = texts
         .iter()
         .map(|sku| Product { sku: sku.clone() })
         .collect();
     compare(
         "text, from the struct",
-        2.5,
+        KEY_GOAL,
         &products,
         |product| use_key(&product.price_key().unwrap()),
         |Product { sku }| by_hand!("product:{{sku:{sku}}}:price"),
     );
-    let jobs = inputs(|rng| (bench::text(rng), bench::text(rng)));
+
+    let jobs = inputs(|rng| {
+        let queue = bench::text(rng);
+        let job = bench::text(rng);
+        (queue, job)
+    });
     compare(
         "BullMQ job, checked against 13 other entries",
-        1.5,
+        KEY_WITH_RIVALS_GOAL,
         &jobs,
         |(queue, job)| use_key(&Bull::keys(queue).unwrap().job(job).unwrap()),
         |(queue, job)| by_hand!("bull:{{{queue}}}:{job}"),
     );
+}
 
+fn groups(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
     heading("a group of three", "three of those");
+
     compare(
         "integer",
-        4.5,
+        GROUP_GOAL,
         integers,
         |id| use_group(&User::keys(id).home()),
         |id| {
@@ -192,9 +211,10 @@ fn building(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
             )
         },
     );
+
     compare(
         "UUID",
-        4.5,
+        GROUP_GOAL,
         uuids,
         |id| use_group(&Session::keys(id).all()),
         |id| {
@@ -205,9 +225,10 @@ fn building(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
             )
         },
     );
+
     compare(
         "text",
-        4.5,
+        GROUP_GOAL,
         texts,
         |sku| use_group(&Product::keys(sku).unwrap().page()),
         |sku| {
@@ -220,46 +241,55 @@ fn building(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
     );
 }
 
-fn reading() {
-    let keys = inputs(|rng| {
-        let (queue, text) = (Asynq::keys(bench::text(rng)).unwrap(), bench::text(rng));
-        let date = chrono::NaiveDate::from_yo_opt(2027, rng.u32(1..=365)).unwrap();
-        let fixed = [
-            queue.pending(),
-            queue.active(),
-            queue.lease(),
-            queue.scheduled(),
-            queue.retry(),
-            queue.paused(),
-        ];
-        String::from(match rng.usize(..12) {
-            6 => queue.processed(),
-            7 => queue.processed_on(date),
-            8 => queue.task(text).unwrap(),
-            9 => queue
-                .unique(format!("email:{text}"), rng.u128(..).to_be_bytes())
-                .unwrap(),
-            10 => queue.group(text).unwrap(),
-            11 => queue.aggregation(text, bench::uuid(rng)).unwrap(),
-            index => fixed[index].clone(),
-        })
-    });
-    // In order of precedence. The regexes only find the values; `parse_key` also converts them.
-    let patterns = [
-        "pending",
-        "active",
-        "lease",
-        "scheduled",
-        "retry",
-        "paused",
-        "processed",
-        "processed:([0-9]{4}-[0-9]{2}-[0-9]{2})",
-        "t:([^{}]+)",
-        "unique:([^{}]+?):([0-9a-f]{32})",
-        "g:([^{}]+?):([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})",
-        "g:([^{}]+)",
-    ]
-    .map(|rest| format!(r"^asynq:\{{([^{{}}]+)\}}:{rest}$"));
+/// A key of one of twelve entries, each as likely as any other.
+fn asynq_key(rng: &mut Rng) -> String {
+    let queue = Asynq::keys(bench::text(rng)).unwrap();
+    let text = bench::text(rng);
+    let day = rng.u32(1..=365);
+    let date = NaiveDate::from_yo_opt(2027, day).unwrap();
+
+    let key = match rng.usize(..12) {
+        0 => queue.pending(),
+        1 => queue.active(),
+        2 => queue.lease(),
+        3 => queue.scheduled(),
+        4 => queue.retry(),
+        5 => queue.paused(),
+        6 => queue.processed(),
+        7 => queue.processed_on(date),
+        8 => queue.task(text).unwrap(),
+        9 => {
+            let kind = format!("email:{text}");
+            let md5 = rng.u128(..).to_be_bytes();
+            queue.unique(kind, md5).unwrap()
+        }
+        10 => queue.group(text).unwrap(),
+        _ => queue.aggregation(text, bench::uuid(rng)).unwrap(),
+    };
+    String::from(key)
+}
+
+/// What follows `asynq:{queue}:` in those entries, in order of precedence.
+const ASYNQ_PATTERNS: [&str; 12] = [
+    "pending",
+    "active",
+    "lease",
+    "scheduled",
+    "retry",
+    "paused",
+    "processed",
+    "processed:([0-9]{4}-[0-9]{2}-[0-9]{2})",
+    "t:([^{}]+)",
+    "unique:([^{}]+?):([0-9a-f]{32})",
+    "g:([^{}]+?):([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})",
+    "g:([^{}]+)",
+];
+
+fn parsing() {
+    let keys = inputs(asynq_key);
+
+    // The regexes only find the values; `parse_key` also converts them.
+    let patterns = ASYNQ_PATTERNS.map(|rest| format!(r"^asynq:\{{([^{{}}]+)\}}:{rest}$"));
     let set = RegexSet::new(&patterns).unwrap();
     let regexes = patterns.map(|pattern| Regex::new(&pattern).unwrap());
     let mut locations = regexes.each_ref().map(Regex::capture_locations);
@@ -267,25 +297,14 @@ fn reading() {
     heading("`parse_key`", "`RegexSet` and captures");
     compare(
         "asynq",
-        2.0,
+        PARSE_GOAL,
         &keys,
         |key| _ = black_box::<ParsedAsynqKey>(Asynq::parse_key(key).unwrap()),
         |key| {
             let index = set.matches(key).iter().next().unwrap();
-            black_box(
-                regexes[index]
-                    .captures_read(&mut locations[index], key)
-                    .unwrap(),
-            );
+            let found = regexes[index].captures_read(&mut locations[index], key);
+            black_box(found.unwrap());
         },
-    );
-
-    let [small, large] = [100_000, 1_000_000].map(|len| format!("h:{{1}}:{}!", ":".repeat(len)));
-    let read = |key: &str| bench::time(|| assert!(Hostile::parse_key(key).is_none()));
-    let [small, large] = bench::medians(15, || read(&small), || read(&large));
-    let growth = large.as_secs_f64() / small.as_secs_f64();
-    println!(
-        "\nA key of separators against four text placeholders: {small:.1?} for 100 kB, {large:.1?} for 1 MB ({growth:.1}x)."
     );
 }
 
@@ -295,4 +314,23 @@ fn reading() {
 struct Hostile {
     #[hash_tag]
     id: u8,
+}
+
+fn hostile_key(separators: usize) -> String {
+    format!("h:{{1}}:{}!", ":".repeat(separators))
+}
+
+/// A linear reader takes ten times as long for the large key as for the small one.
+fn parsing_hostile_keys() {
+    let small_key = hostile_key(100_000);
+    let large_key = hostile_key(1_000_000);
+
+    let read = |key: &str| bench::time(|| assert!(Hostile::parse_key(key).is_none()));
+    let [small_time, large_time] = bench::medians(15, || read(&small_key), || read(&large_key));
+
+    let growth = large_time.as_secs_f64() / small_time.as_secs_f64();
+    println!(
+        "\nA key of separators against four text placeholders: \
+         {small_time:.1?} for 100 kB, {large_time:.1?} for 1 MB ({growth:.1}x)."
+    );
 }
