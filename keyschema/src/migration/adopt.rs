@@ -1,8 +1,11 @@
 //! Moves one key on demand, so that an application can stay live during a rename.
 
+use std::thread;
+
 use redis::{ConnectionLike, RedisResult, Value};
 
-use super::adopter::{Adopter, Adoption, Message};
+use super::adopter::{Adopter, Adoption};
+use super::driver::Message;
 use crate::client::asynchronous::with_async;
 use crate::old_names::OldNames;
 
@@ -15,8 +18,8 @@ impl OldNames {
     ///
     /// # Errors
     ///
-    /// Those of the client, or of restoring the value; or the value is over 16 MiB, and was not
-    /// touched. Nothing is lost, but the value may not be under the new name, so do not use that
+    /// Those of the client, or of restoring the value; or the value was not touched, since it is
+    /// over 16 MiB or would make a server evict many keys. Nothing is lost, but the value may not be under the new name, so do not use that
     /// until a later call succeeds.
     ///
     /// ```no_run
@@ -42,6 +45,10 @@ impl OldNames {
                 Message::Several(pipeline) => connection
                     .req_packed_commands(&pipeline.get_packed_pipeline(), 0, pipeline.len())
                     .map(Value::Array),
+                Message::Pause(duration) => {
+                    thread::sleep(duration);
+                    continue;
+                }
             };
             adopter.on_reply(reply);
         }
@@ -67,6 +74,10 @@ with_async! {
                         .req_packed_commands(&pipeline, 0, pipeline.len())
                         .await
                         .map(Value::Array),
+                    Message::Pause(duration) => {
+                        futures_timer::Delay::new(duration).await;
+                        continue;
+                    }
                 };
                 adopter.on_reply(reply);
             }

@@ -7,9 +7,6 @@ use super::side_keys::SideKey;
 use super::step::Request;
 use crate::slot::slot;
 
-/// MEMORY USAGE is exact up to this many elements, and takes bounded time past that.
-const SAMPLES: &str = "1000";
-
 /// A larger dump goes with its script's source, so that NOSCRIPT cannot make it travel twice.
 const SMALL_DUMP_BYTES: usize = 64 << 10;
 
@@ -46,6 +43,14 @@ pub(super) enum Resolution {
     /// Remove a word in the journal, if its key is gone.
     Tidy,
     Delete,
+}
+
+/// How MEMORY USAGE sizes a collection.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Precision {
+    /// In bounded time.
+    Sampled,
+    Exact,
 }
 
 /// A value on its way.
@@ -94,18 +99,21 @@ impl Source {
         plain(self.slot, &["EXISTS", &self.stash])
     }
 
-    pub(super) fn measure(&self) -> Request {
+    /// Whether a move to this name has begun.
+    pub(super) fn find_arrivals(&self) -> Request {
         plain(
             self.slot,
-            &["MEMORY", "USAGE", &self.name, "SAMPLES", SAMPLES],
+            &["EXISTS", &SideKey::Movers.name(self.slot, &self.name)],
         )
     }
 
-    pub(super) fn measure_stash(&self) -> Request {
-        plain(
-            self.slot,
-            &["MEMORY", "USAGE", &self.stash, "SAMPLES", SAMPLES],
-        )
+    pub(super) fn measure(&self, is_stashed: bool, precision: Precision) -> Request {
+        let key = if is_stashed { &self.stash } else { &self.name };
+        let samples = match precision {
+            Precision::Sampled => "1000",
+            Precision::Exact => "0",
+        };
+        plain(self.slot, &["MEMORY", "USAGE", key, "SAMPLES", samples])
     }
 
     pub(super) fn read_expiry(&self) -> Request {
@@ -163,12 +171,18 @@ impl Target {
         [&self.token, " ", &self.name].concat()
     }
 
+    /// The second key never exists. With it, this fails as an install would while the slot is being
+    /// moved, and does so before the value has left its old name.
     pub(super) fn find(&self) -> Request {
-        plain(self.slot, &["EXISTS", &self.name])
+        plain(
+            self.slot,
+            &["EXISTS", &self.name, &SideKey::Verdict.name(self.slot, "")],
+        )
     }
 
     pub(super) fn confirm(&self, naming: Naming) -> Request {
-        let keys: [&str; 2] = [&self.name, &self.verdict_key()];
+        let journal = SideKey::Journal.name(self.slot, &self.name);
+        let keys: [&str; 3] = [&self.name, &self.verdict_key(), &journal];
         replicated(self.slot, CONFIRM.call(naming, &keys, 0))
     }
 

@@ -6,14 +6,17 @@
 
 use redis::{ErrorKind, RedisResult};
 
-use super::commands::{Resolution, Target};
+use super::commands::{Precision, Resolution, Target};
 use super::mover::{Attempt, Job, Mover};
 use super::side_keys::{MARK, RETURNED};
 use super::state::{Awaited, Mark, OldKey, State};
-use super::step::{Intent, OnConflict, OnDeleted, Outcome};
+use super::step::{Intent, LARGE_VALUE_BYTES, OnConflict, OnDeleted, Outcome};
 
 /// Each new look follows some other mover's progress, so a few are always enough.
 const MAX_LOOKS: u8 = 50;
+
+/// A smaller value has fewer elements than a sample takes.
+const MAY_BE_SAMPLED_BYTES: u64 = 16 << 10;
 
 impl Mover {
     /// `found` is the reply to TYPE.
@@ -42,14 +45,14 @@ impl Mover {
         let mark = match journal {
             None | Some(RETURNED) => Mark::Unmarked,
             Some(MARK) => Mark::Marked,
-            Some(entry) => return self.join(entry),
+            Some(entry) => return self.join(entry, old),
         };
 
         Ok(match (&self.job, old, mark) {
             (_, OldKey::Missing, _) if journal.is_some() => {
                 resolve(Intent::Record, Resolution::Tidy)
             }
-            (Job::Reopen, _, Mark::Marked) => resolve(Intent::Record, Resolution::Unmark),
+            (Job::Reopen, _, Mark::Marked) => resolve(Intent::ForgetConflict, Resolution::Unmark),
             (Job::Finish | Job::Reopen, ..) => State::FindStash(mark),
 
             (_, OldKey::Missing, _) => State::Done(Outcome::Absent),
@@ -74,7 +77,9 @@ impl Mover {
         }
 
         match (mark, self.options.on_deleted) {
-            (Mark::Unmarked, _) | (_, OnDeleted::MoveOld) => State::Measure(mark),
+            (Mark::Unmarked, _) | (_, OnDeleted::MoveOld) => {
+                State::Measure(mark, Precision::Sampled)
+            }
             (Mark::Marked, OnDeleted::Leave) => State::Done(Outcome::NewDeleted),
             (Mark::Marked, OnDeleted::DeleteOld) => resolve(Intent::Delete, Resolution::Delete),
         }
@@ -91,12 +96,25 @@ impl Mover {
     }
 
     /// `bytes` is the reply to MEMORY USAGE.
-    pub(super) fn on_size(&self, bytes: Option<u64>, mark: Mark) -> State {
+    pub(super) fn on_size(&self, bytes: Option<u64>, mark: Mark, precision: Precision) -> State {
         match bytes {
+            // A sample can miss a few huge elements. Its result bounds the time of an exact count.
+            Some(MAY_BE_SAMPLED_BYTES..=LARGE_VALUE_BYTES) if precision == Precision::Sampled => {
+                State::Measure(mark, Precision::Exact)
+            }
             Some(bytes) => ready_to_copy(Some(bytes), mark),
             // The stash has expired, and the claim will remove its journal.
             None if self.attempt.has_begun => State::ready(Intent::Record, State::Claim),
             None => State::FindOld,
+        }
+    }
+
+    /// `word` is the reply of `confirm.lua`.
+    pub(super) fn on_confirmed(word: &str) -> State {
+        match word {
+            "exists" => State::AwaitReplicas(Awaited::NewKey),
+            "stale" => State::Done(Outcome::Conflict),
+            _ => State::FindOld,
         }
     }
 
@@ -109,9 +127,10 @@ impl Mover {
     }
 
     /// Takes up a move that has begun. It may have its verdict, and then the value need not travel.
-    fn join(&mut self, entry: &str) -> RedisResult<State> {
+    fn join(&mut self, entry: &str, old: OldKey) -> RedisResult<State> {
         self.target = Target::from_entry(entry)?;
         self.attempt.has_begun = true;
+        self.attempt.saw_old_name = old != OldKey::Missing;
 
         let first_step = if self.target.is_of_first_release() {
             State::ReadReceipt

@@ -6,6 +6,7 @@
 mod adopt;
 mod adopter;
 mod commands;
+mod driver;
 mod leftovers;
 mod look;
 mod mover;
@@ -16,6 +17,7 @@ mod side_keys;
 mod state;
 mod step;
 mod transfer;
+mod turn;
 mod watch;
 
 pub use self::adopter::Adoption;

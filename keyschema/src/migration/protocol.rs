@@ -31,9 +31,9 @@ use super::look::ready_to_copy;
 use super::mover::{Job, Mover};
 use super::scripts::Naming;
 use super::side_keys::SideKey;
-use super::state::{Awaited, State, read};
-use super::step::{Intent, Options, Outcome, Request, Step};
-use super::transfer::on_recovered;
+use super::state::{State, read};
+use super::step::{Intent, OnConflict, Options, Outcome, Request, Step};
+use super::transfer::{on_recovered, on_reuse};
 
 /// Moves one key to a name in another slot. It decides each step, and leaves the I/O to its driver.
 ///
@@ -74,10 +74,8 @@ impl Move {
     ///
     /// A [`SideKey::Refusal`] is simply deleted, so finish all journals first.
     pub fn finish(side_key: &str) -> Option<Self> {
-        let start = |old| Self::start(Job::Finish, old, Options::default());
-
         let (target, first_step) = match SideKey::read(side_key.as_bytes())? {
-            (SideKey::Journal | SideKey::Stash, old) => return Some(start(old)),
+            (SideKey::Journal | SideKey::Stash, old) => return Some(Self::finish_from(old)),
             (SideKey::Verdict, entry) => (Target::from_entry(entry).ok()?, State::ReadVerdict),
             (SideKey::Receipt, new) => (Target::new("", new), State::ReadReceipt),
             (SideKey::Movers | SideKey::Refusal, _) => {
@@ -86,16 +84,20 @@ impl Move {
         };
 
         // These are in the new slot. The old name is learned by reading them.
-        let mut sweep = start("");
+        let mut sweep = Self::finish_from("");
         sweep.mover.target = target;
         sweep.state = State::ready(Intent::Record, first_step);
         Some(sweep)
     }
 
     /// For an old name that is in use again, after a roll-back. It finishes any move that has begun,
-    /// and forgets any conflict, so that a later move is not held up by it.
+    /// and offers to forget any conflict, with [`Intent::ForgetConflict`].
     pub fn reopen(old: &str) -> Self {
         Self::start(Job::Reopen, old, Options::default())
+    }
+
+    pub(super) fn finish_from(old: &str) -> Self {
+        Self::start(Job::Finish, old, Options::default())
     }
 
     fn start(job: Job, old: &str, options: Options) -> Self {
@@ -123,12 +125,11 @@ impl Move {
         let Mover { source, target, .. } = mover;
 
         Step::Send(match &self.state {
-            State::FindOld | State::ConfirmConflict => source.find(),
+            State::FindOld | State::ConfirmConflict | State::ConfirmReuse => source.find(),
             State::ReadJournal(_) => source.read_journal(),
             State::FindNew(_) => target.find(),
             State::FindStash(_) => source.find_stash(),
-            State::Measure(_) if mover.attempt.has_begun => source.measure_stash(),
-            State::Measure(_) => source.measure(),
+            State::Measure(_, precision) => source.measure(mover.attempt.has_begun, *precision),
 
             State::ConfirmNew => target.confirm(naming),
             State::Resolve(resolution) => source.resolve(naming, *resolution),
@@ -207,9 +208,43 @@ impl Move {
         };
     }
 
-    /// The first two requests, for a driver that sends them together.
-    pub(super) fn first_look(&self) -> [Request; 2] {
-        [self.mover.source.find(), self.mover.source.read_journal()]
+    /// The first two requests, and one for whether a move to the old name has begun.
+    pub(super) fn first_look(&self) -> [Request; 3] {
+        let source = &self.mover.source;
+        [source.find(), source.read_journal(), source.find_arrivals()]
+    }
+
+    /// Goes back to the start from measuring. Nothing has been announced since the last look, so the
+    /// next one can have the same number.
+    pub(super) fn look_again(&mut self) {
+        self.mover.looks -= 1;
+        self.state = State::FindOld;
+    }
+
+    pub(super) fn marks_conflicts(&self) -> bool {
+        self.mover.options.on_conflict == OnConflict::Mark
+    }
+
+    /// Whether the next request only reads.
+    pub(super) fn is_looking(&self) -> bool {
+        self.is_measuring()
+            || matches!(
+                self.state,
+                State::FindOld | State::ReadJournal(_) | State::FindNew(_) | State::ConfirmReuse
+            )
+    }
+
+    /// Whether the next request is the last before a copy.
+    pub(super) fn is_measuring(&self) -> bool {
+        matches!(self.state, State::Measure(..))
+    }
+
+    /// How it has ended, once it has.
+    pub(super) fn outcome(&self) -> &Outcome {
+        match &self.state {
+            State::Done(outcome) => outcome,
+            _ => &Outcome::Absent,
+        }
     }
 
     /// Whether the value that this move has claimed has an expiry.
@@ -233,10 +268,10 @@ impl Move {
             State::FindNew(mark) => mover.on_new(read(reply)?, mark),
             State::ConfirmConflict => mover.confirm_conflict(&word(reply)?),
             State::FindStash(mark) => mover.on_stash(read(reply)?, mark),
-            State::Measure(mark) => mover.on_size(read(reply)?, mark),
+            State::Measure(mark, precision) => mover.on_size(read(reply)?, mark, precision),
+            State::ConfirmReuse => on_reuse(&word(reply)?),
 
-            State::ConfirmNew if reply == Value::Int(1) => State::AwaitReplicas(Awaited::NewKey),
-            State::ConfirmNew => State::FindOld,
+            State::ConfirmNew => Mover::on_confirmed(&word(reply)?),
             State::Resolve(resolution) => mover.on_resolved(resolution, read(reply)?),
 
             State::Announce => State::Claim,
@@ -267,7 +302,7 @@ impl Move {
 
         match state {
             // Some hosted servers have no MEMORY USAGE, and some users may not run it.
-            State::Measure(mark) if matches!(error.code(), Some("ERR" | "NOPERM")) => {
+            State::Measure(mark, _) if matches!(error.code(), Some("ERR" | "NOPERM")) => {
                 ready_to_copy(None, mark)
             }
             State::Announce if mover.attempt.has_begun => mover.give_up(Outcome::Failed(error)),

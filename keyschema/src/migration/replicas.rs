@@ -1,4 +1,4 @@
-//! What a primary says of its replicas.
+//! What a primary says of its replicas and its memory.
 
 use redis::InfoDict;
 
@@ -59,12 +59,19 @@ pub(super) struct Primary {
     pub(super) replicas: usize,
     /// How much of the stream every replica has confirmed, unless one is missing or silent.
     pub(super) confirmed: Option<u64>,
-    /// Its eviction policy, if it has a memory limit.
-    policy: Option<String>,
+    /// `None` if it never evicts.
+    eviction: Option<Eviction>,
 }
 
-/// A replica reports once a second, so after this many seconds it has fallen silent.
-const MAX_LAG: u64 = 2;
+struct Eviction {
+    policy: String,
+    limit: u64,
+    room: u64,
+}
+
+/// A replica reports once a second, so after this many seconds it has fallen silent. A primary can
+/// report a lag of -1, since it reads two clocks.
+const MAX_LAG: i64 = 2;
 
 impl Primary {
     /// Gives `None` if the user may not run INFO.
@@ -80,20 +87,48 @@ impl Primary {
         let are_all_there = offsets.len() >= replicas;
         let confirmed = offsets.into_iter().min().unwrap_or(offset);
 
-        let has_limit = info.get::<u64>("maxmemory").is_some_and(|limit| limit > 0);
         Some(Self {
             stream: info.get("master_replid")?,
             offset,
             replicas,
             confirmed: are_all_there.then_some(confirmed),
-            policy: info.get("maxmemory_policy").filter(|_| has_limit),
+            eviction: Eviction::parse(&info),
         })
     }
 
     /// Whether it may evict such a key at any time.
     pub(super) fn may_evict(&self, has_expiry: bool) -> bool {
-        let policy = self.policy.as_deref().unwrap_or_default();
-        policy.starts_with("allkeys") || (has_expiry && policy.starts_with("volatile"))
+        self.eviction
+            .as_ref()
+            .is_some_and(|eviction| has_expiry || eviction.policy.starts_with("allkeys"))
+    }
+
+    /// Whether less than a tenth of its memory is free.
+    pub(super) fn is_close_to_evicting(&self) -> bool {
+        self.eviction
+            .as_ref()
+            .is_some_and(|eviction| eviction.room < eviction.limit / 10)
+    }
+
+    /// A cache at its limit evicts for every write, so it is let do that for a hundredth of its size.
+    pub(super) fn has_room_for(&self, bytes: u64) -> bool {
+        self.eviction
+            .as_ref()
+            .is_none_or(|eviction| bytes <= eviction.room.max(eviction.limit / 100))
+    }
+}
+
+impl Eviction {
+    fn parse(info: &InfoDict) -> Option<Self> {
+        let policy: String = info.get("maxmemory_policy")?;
+        let limit: u64 = info.get("maxmemory")?;
+        let room = limit.saturating_sub(info.get("used_memory")?);
+
+        (limit > 0 && policy != "noeviction").then_some(Self {
+            policy,
+            limit,
+            room,
+        })
     }
 }
 
@@ -106,7 +141,7 @@ fn confirmed_offset(info: &InfoDict, index: usize) -> Option<u64> {
         Some(value)
     };
 
-    if field("state")? != "online" || field("lag")?.parse::<u64>().ok()? > MAX_LAG {
+    if field("state")? != "online" || field("lag")?.parse::<i64>().ok()? > MAX_LAG {
         return None;
     }
     field("offset")?.parse().ok()

@@ -33,7 +33,7 @@ pub(super) static ASK: Script = script!("allow-oom", "lua/install.lua");
 pub(super) static RELEASE: Script = script!("allow-oom", "lua/release.lua");
 pub(super) static RESOLVE: Script = script!("allow-oom", "lua/resolve.lua");
 pub(super) static CONFIRM: Script = script!("allow-oom", "lua/confirm.lua");
-pub(super) static REPLICAS: Script = script!("no-writes", "lua/replicas.lua");
+pub(super) static STATUS: Script = script!("no-writes", "lua/status.lua");
 
 /// The source of each script that a [`Move`](super::Move) may call, for SCRIPT LOAD.
 ///

@@ -2,7 +2,7 @@
 
 use redis::{FromRedisValue, RedisError, RedisResult, Value};
 
-use super::commands::{Dump, Resolution, Verdict};
+use super::commands::{Dump, Precision, Resolution, Verdict};
 use super::step::{Intent, Outcome};
 
 #[derive(Clone, Debug)]
@@ -14,7 +14,9 @@ pub(super) enum State {
     /// The new name may exist only because another mover has just finished.
     ConfirmConflict,
     FindStash(Mark),
-    Measure(Mark),
+    Measure(Mark, Precision),
+    /// The value has been installed, and a replica lacks it. Is the old name in use again?
+    ConfirmReuse,
 
     // Ending a conflict.
     ConfirmNew,

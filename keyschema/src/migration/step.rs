@@ -28,7 +28,7 @@ pub enum OnConflict {
     Leave,
     /// Record the conflict, so that the old value is not moved in once the new one is deleted.
     Mark,
-    /// Delete the old key.
+    /// Delete the old key, unless the new one has itself lost a conflict before a roll-back.
     DeleteOld,
 }
 
@@ -82,6 +82,8 @@ pub enum Intent {
     Finish,
     /// Delete the old key.
     Delete,
+    /// Forget that a key which is in use again has lost a conflict, and may be stale.
+    ForgetConflict,
     /// Write or delete a side key that holds no value.
     Record,
 }

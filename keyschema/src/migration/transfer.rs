@@ -2,7 +2,7 @@
 
 use redis::{RedisResult, Value};
 
-use super::commands::{Dump, Resolution, Target, Verdict};
+use super::commands::{Dump, Precision, Resolution, Target, Verdict};
 use super::mover::{Job, Mover};
 use super::state::{Awaited, Mark, State, read};
 use super::step::{OnConflict, Outcome};
@@ -48,7 +48,7 @@ impl Mover {
     pub(super) fn on_answer(&self, word: &str) -> State {
         match Verdict::from_word(word) {
             Some(verdict) => State::AwaitReplicas(Awaited::Verdict(verdict)),
-            None if self.attempt.has_begun => State::Measure(Mark::Unmarked),
+            None if self.attempt.has_begun => State::Measure(Mark::Unmarked, Precision::Sampled),
             None => State::Done(Outcome::Absent),
         }
     }
@@ -89,7 +89,11 @@ impl Mover {
 
             // Only deleting the stash can lose the value. Putting it back never does.
             Awaited::Verdict(Verdict::Installed) if !is_confirmed => {
-                State::Done(Outcome::MovedUnconfirmed)
+                if self.options.is_urgent && self.attempt.saw_old_name {
+                    State::ConfirmReuse
+                } else {
+                    State::Done(Outcome::MovedUnconfirmed)
+                }
             }
             Awaited::Verdict(verdict) => State::Release(verdict),
 
@@ -129,6 +133,15 @@ impl Mover {
             (None, Job::Finish | Job::Reopen) if is_by_this_mover => State::Done(Outcome::PutBack),
             (None, _) => State::FindOld,
         }
+    }
+}
+
+/// After a move there and back, the old name holds the newer value. It can move only once the stash
+/// of the first move is released, and with that value it need not be kept. `found` is the reply to TYPE.
+pub(super) fn on_reuse(found: &str) -> State {
+    match found {
+        "none" => State::Done(Outcome::MovedUnconfirmed),
+        _ => State::Release(Verdict::Installed),
     }
 }
 

@@ -84,7 +84,10 @@ fn run_plain(keys: &mut Keys, slot: u16, words: &[String]) -> Value {
 
     let reply = match words[..] {
         ["GET" | "DUMP", key] => text(keys.get(key)),
-        ["EXISTS", key] => Value::Int(keys.contains_key(key).into()),
+        ["EXISTS", ref names @ ..] => {
+            let found = names.iter().filter(|name| keys.contains_key(**name));
+            Value::Int(found.count() as i64)
+        }
         ["TYPE", key] if keys.contains_key(key) => Value::SimpleString("string".into()),
         ["TYPE", _] => Value::SimpleString("none".into()),
         ["PEXPIRETIME", key] if keys.contains_key(key) => Value::Int(-1),
