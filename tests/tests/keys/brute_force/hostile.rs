@@ -16,7 +16,9 @@ const STARTS: [&[u8]; 5] = [
     b"",
 ];
 
-const SCRAPS: [&[u8]; 16] = [
+const SCRAPS: [&[u8]; 18] = [
+    b"h:1:67e55044-10b1-426f-9247-bb680e5fe0c8}",
+    b"r.1.1.1.1}.tokens",
     b"asynq:",
     b"bull:",
     b"servers:",
@@ -50,18 +52,19 @@ fn key_of_scraps(rng: &mut Rng) -> Vec<u8> {
 #[test]
 fn arbitrary_bytes_never_panic() {
     let mut rng = Rng::with_seed(1);
-    let mut parsed = 0;
+    let mut parsed = [0; 4];
 
     for _ in 0..fuzz_rounds(200_000) {
         let key = key_of_scraps(&mut rng);
 
-        parsed += usize::from(Asynq::parse_key(&key).is_some());
-        parsed += usize::from(Bull::parse_key(&key).is_some());
-        parsed += usize::from(AsynqServer::parse_key(&key).is_some());
-        parsed += usize::from(SpringLimiter::parse_key(&key).is_some());
+        parsed[0] += usize::from(Asynq::parse_key(&key).is_some());
+        parsed[1] += usize::from(Bull::parse_key(&key).is_some());
+        parsed[2] += usize::from(AsynqServer::parse_key(&key).is_some());
+        parsed[3] += usize::from(SpringLimiter::parse_key(&key).is_some());
     }
 
-    assert!(parsed > 1_000, "{parsed}");
+    // Otherwise only the first steps of a reader would be tested.
+    assert!(parsed.iter().all(|&count| count > 200), "{parsed:?}");
 }
 
 /// A quadratic reader would need hours for these.
