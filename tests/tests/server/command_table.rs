@@ -14,13 +14,15 @@ const PATH: &str = concat!(
 );
 
 const HEAD: &str = "\
-# Generated from COMMAND by the test `command_table`. A line is a command, the type of its keys, and
-# its key specifications. Each is BEGIN:FIND, where BEGIN is an index or KEYWORD@FROM, and FIND is
-# range,LAST,STEP,LIMIT or keynum,COUNT,FIRST,STEP. `?` is one that the server cannot describe.
+# Generated from COMMAND by the test `command_table`. A line is a command, the type of its keys,
+# `readonly` if it has that flag, and its key specifications. Each is BEGIN:FIND, where BEGIN is an
+# index or KEYWORD@FROM, and FIND is range,LAST,STEP,LIMIT or keynum,COUNT,FIRST,STEP. `?` is one that
+# the server cannot describe.
 ";
 
 // The places of some fields in what COMMAND says of one command.
 const NAME: usize = 0;
+const FLAGS: usize = 2;
 const ACL_CATEGORIES: usize = 6;
 const KEY_SPECS: usize = 8;
 const SUBCOMMANDS: usize = 9;
@@ -102,10 +104,12 @@ fn add_command(command: &Value, table: &mut Table) {
     }
 
     let name: String = decode(&fields[NAME]);
+    let flags: Vec<String> = decode(&fields[FLAGS]);
     let categories: Vec<String> = decode(&fields[ACL_CATEGORIES]);
     let key_specs: Vec<Map> = decode(&fields[KEY_SPECS]);
 
     let mut row = vec![key_type(&categories).to_owned()];
+    row.extend(flags.into_iter().filter(|flag| flag == "readonly"));
     row.extend(key_specs.iter().filter_map(describe_key_spec));
     table.insert(name.to_uppercase(), row.join(" "));
 }

@@ -12,18 +12,18 @@ pub use self::key_spec::{Arguments, KeyPositions};
 use crate::redis_type::RedisType;
 
 static TABLE: LazyLock<HashMap<&str, Command>> = LazyLock::new(|| {
-    let lines = include_str!("table.txt").lines();
+    let lines = include_str!("table.txt").lines().chain(JSON_ROWS.lines());
     let rows = lines.filter(|line| !line.starts_with('#'));
     let commands = rows.filter_map(Command::parse);
     commands.map(|command| (command.name, command)).collect()
 });
 
-/// A server without the JSON module does not list its commands. All but a few have one key first.
-static JSON: LazyLock<Command> = LazyLock::new(|| Command {
-    name: "JSON",
-    key_type: Some(RedisType::Json),
-    specs: vec![KeySpec::parse("1:range,0,1,0")],
-});
+/// A server without the JSON module does not list its commands. The last row stands for all others.
+const JSON_ROWS: &str = "\
+JSON.MGET json readonly 1:range,-2,1,0
+JSON.MSET json 1:range,-1,3,0
+JSON.GET json readonly 1:range,0,1,0
+JSON.* json 1:range,0,1,0";
 
 /// What servers say of one command, or of one subcommand.
 ///
@@ -46,6 +46,7 @@ pub struct Command {
     /// `GET`, or `XINFO|STREAM` for a subcommand.
     name: &'static str,
     key_type: Option<RedisType>,
+    is_read_only: bool,
     /// `None` stands for keys that the server cannot describe.
     specs: Vec<Option<KeySpec>>,
 }
@@ -57,9 +58,8 @@ impl Command {
             return Some(command);
         }
 
-        if let Some(verb) = name.strip_prefix("JSON.") {
-            let has_one_key_first = !["MGET", "MSET", "DEBUG"].contains(&verb);
-            return has_one_key_first.then(|| &*JSON);
+        if name.starts_with("JSON.") && name != "JSON.DEBUG" {
+            return TABLE.get("JSON.*");
         }
 
         let subcommand = first_argument?.to_uppercase();
@@ -77,6 +77,11 @@ impl Command {
         self.key_type
     }
 
+    /// Whether servers flag it as one that only reads keys.
+    pub fn is_read_only(&self) -> bool {
+        self.is_read_only
+    }
+
     /// Whether the number of its keys depends on the arguments.
     pub fn takes_many_keys(&self) -> bool {
         self.specs.iter().flatten().any(KeySpec::is_open_ended)
@@ -90,10 +95,11 @@ impl Command {
     }
 
     fn parse(row: &'static str) -> Option<Self> {
-        let mut fields = row.split_whitespace();
+        let mut fields = row.split_whitespace().peekable();
         Some(Self {
             name: fields.next()?,
             key_type: RedisType::from_name(fields.next()?),
+            is_read_only: fields.next_if_eq(&"readonly").is_some(),
             specs: fields.map(KeySpec::parse).collect(),
         })
     }
