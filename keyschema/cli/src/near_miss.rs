@@ -5,6 +5,7 @@
 //!
 //! ```text
 //! missing prefix   cart:{user:<id>}
+//! prefix twice     eu:eu:cart:{user:<id>}
 //! forgotten tag    eu:cart:user:<id> and eu:cart:<id>
 //! wrong value      eu:cart:{user:<any text>}
 //! wrong label      eu:cart:{<any text>}
@@ -28,6 +29,7 @@ const MAX_COMPARED_BYTES: usize = 256;
 pub enum Mistake {
     EarlierName,
     MissingPrefix,
+    PrefixTwice,
     ForgottenTag,
     WrongValue,
     WrongLabel,
@@ -38,11 +40,11 @@ pub struct NearMiss {
     /// For [`NearMisses::get`].
     pub position: usize,
     pub mistake: Mistake,
-    pub entry: Entry,
+    entry: Entry,
     /// The declaration that it comes from: an earlier name, or else the entry's template.
-    pub declared: &'static str,
+    declared: &'static str,
     /// What follows the prefix, with any braces as literals.
-    pub pieces: &'static [Piece],
+    pieces: &'static [Piece],
     prefix: &'static str,
 }
 
@@ -77,7 +79,7 @@ impl NearMisses {
     }
 
     /// Those that start as `key` does. [`NearMiss::read`] tells whether the rest fits too.
-    pub fn candidates(&self, key: &str) -> impl Iterator<Item = &NearMiss> {
+    fn candidates(&self, key: &str) -> impl Iterator<Item = &NearMiss> {
         let positions = self.index.candidates(key);
         positions.map(|position| self.get(position))
     }
@@ -118,7 +120,7 @@ impl NearMisses {
 
 impl NearMiss {
     /// The text of each placeholder from the left, if `key` fits.
-    pub fn read<'k>(&self, key: &'k str) -> Option<[&'k str; MAX_VALUES]> {
+    fn read<'k>(&self, key: &'k str) -> Option<[&'k str; MAX_VALUES]> {
         read_values(self.pieces, without_prefix(key, self.prefix)?)
     }
 
@@ -135,6 +137,7 @@ impl NearMiss {
                 format!("the earlier name {} of {entry}", printable(self.declared))
             }
             Mistake::MissingPrefix => format!("{entry}, without the prefix"),
+            Mistake::PrefixTwice => format!("{entry}, with the prefix twice"),
             Mistake::ForgottenTag => format!("{entry}, with a forgotten tag: it has no braces"),
             Mistake::WrongValue => format!("{entry}, with a value that its type never has"),
             Mistake::WrongLabel => format!("{entry}, with a wrong label in the tag"),
@@ -153,9 +156,30 @@ impl Mistake {
         match self {
             Self::EarlierName => "earlier_name",
             Self::MissingPrefix => "missing_prefix",
+            Self::PrefixTwice => "prefix_twice",
             Self::ForgottenTag => "forgotten_tag",
             Self::WrongValue => "wrong_value",
             Self::WrongLabel => "wrong_label",
+        }
+    }
+
+    pub fn cure(self) -> &'static str {
+        match self {
+            Self::EarlierName => {
+                "Stop whatever still writes this name, and run `keyschema migrate`."
+            }
+            Self::MissingPrefix => {
+                "Give the prefix to the code that uses these keys, unless they are another \
+                 environment's."
+            }
+            Self::PrefixTwice => {
+                "Remove the prefix from the client's settings, since the key has it."
+            }
+            Self::ForgottenTag | Self::WrongLabel => {
+                "Build the key from the schema. To move what is stored, declare this name with \
+                 #[was]."
+            }
+            Self::WrongValue => "Mend the code that spells the value this way, or widen its type.",
         }
     }
 }
@@ -186,8 +210,10 @@ fn mistakes(entry: Entry) -> Vec<(Mistake, Vec<Piece>)> {
     let template = entry.pieces().with_prefix("");
     let mut mistakes = vec![(Mistake::WrongValue, with_any_values(template))];
 
-    if !entry.schema().prefix().as_str().is_empty() {
+    let prefix = entry.schema().prefix().as_str();
+    if !prefix.is_empty() {
         mistakes.push((Mistake::MissingPrefix, template.pieces().collect()));
+        mistakes.push((Mistake::PrefixTwice, entry.pieces().pieces().collect()));
     }
 
     if !template.tag.is_empty() {
@@ -230,7 +256,7 @@ pub fn has_word(pieces: &[Piece]) -> bool {
 
 /// Joins neighbouring literals and makes the pieces `'static`, as the matcher needs them. They are
 /// in use until the program ends, so the leak costs nothing.
-pub fn leak(pieces: Vec<Piece>) -> &'static [Piece] {
+pub fn leak<Text: AsRef<str>>(pieces: impl IntoIterator<Item = Piece<Text>>) -> &'static [Piece] {
     let leak_piece = |piece: Piece<String>| match piece {
         Piece::Literal(text) => Piece::Literal(&*text.leak()),
         Piece::Value(name, shape) => Piece::Value(&*name.leak(), shape),

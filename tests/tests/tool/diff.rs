@@ -225,3 +225,160 @@ fn changes_that_misread_keys() {
         &["keys_taken_over"],
     );
 }
+
+#[derive(KeyPart)]
+enum State {
+    Open,
+    Done,
+}
+
+#[track_caller]
+fn report(old: String, new: String) -> serde_json::Value {
+    run(&["diff", "--json", &File::new(old), &File::new(new)]).json()
+}
+
+#[test]
+fn literals_and_values_may_change_places() {
+    let literals = || contract!(open = "{id}:open", done = "{id}:done");
+    let with_enum = || contract!(state(state: State) = "{id}:<state>");
+    assert_findings(literals(), with_enum(), &[]);
+    assert_findings(with_enum(), literals(), &[]);
+
+    let first_page = || contract!(feed = "{id}:feed:0");
+    assert_findings(first_page(), contract!(feed(n: u8) = "{id}:feed:<n>"), &[]);
+    assert_findings(first_page(), contract!(page(n: u8) = "{id}:feed:<n>"), &[]);
+    assert_findings(
+        first_page(),
+        contract!(feed(n: &str) = "{id}:feed:<n>"),
+        &[],
+    );
+}
+
+#[test]
+fn but_only_if_every_key_is_kept() {
+    let with_enum = || contract!(state(state: State): set = "{id}:<state>");
+    assert_findings(
+        with_enum(),
+        contract!(open = "{id}:open"),
+        &["entry_removed"],
+    );
+    assert_findings(
+        with_enum(),
+        contract!(open: set = "{id}:open", done: list = "{id}:done"),
+        &["type_changed"],
+    );
+
+    let pages = contract!(feed(n: u8) = "{id}:feed:<n>");
+    assert_findings(
+        pages.clone(),
+        contract!(feed = "{id}:feed:0"),
+        &["template_changed"],
+    );
+    assert_findings(
+        contract!(feed = "{id}:feed:300"),
+        pages,
+        &["template_changed"],
+    );
+
+    // Any text would fit, but the key is not meant to be a job.
+    assert_findings(
+        contract!(meta = "{id}:meta"),
+        contract!(job(job: &str) = "{id}:<job>"),
+        &["entry_removed"],
+    );
+}
+
+#[test]
+fn the_tag_moves_to_another_field() {
+    macro_rules! member {
+        ($tag:ident, $other:ident, $($entries:tt)*) => {{
+            #[derive(KeySchema)]
+            #[keys($($entries)*)]
+            #[allow(dead_code)]
+            struct Member {
+                #[hash_tag]
+                $tag: u64,
+                $other: u64,
+            }
+            catalog![Member].to_json()
+        }};
+    }
+
+    assert_findings(
+        member!(user, org, a = "a:{user}", b = "b:{user}:<org>"),
+        member!(org, user, a = "a:{org}", b = "b:{org}:<user>"),
+        &["tag_changed", "values_reordered"],
+    );
+
+    // The contracts of a field that was only renamed would be just the same.
+    let unsure = report(
+        member!(user, org, a = "a:{user}"),
+        member!(org, user, a = "a:{org}"),
+    );
+    assert_eq!(unsure["status"], "ok");
+    assert_eq!(unsure["unknown"][0]["rule"], "tag_renamed");
+}
+
+#[test]
+fn a_dropped_earlier_name_is_given_to_another_entry() {
+    let renamed = || contract!(#[was = "old:{id}"] a: list = "a:{id}");
+
+    let other_type = contract!(a: list = "a:{id}", b: set = "old:{id}");
+    assert_findings(renamed(), other_type, &["earlier_name_reused"]);
+
+    let same_type = report(
+        renamed(),
+        contract!(a: list = "a:{id}", b: list = "old:{id}"),
+    );
+    assert_eq!(same_type["status"], "ok");
+    assert_eq!(same_type["unknown"][0]["rule"], "earlier_name_in_use");
+
+    let rolled_back = report(renamed(), contract!(#[was = "a:{id}"] a: list = "old:{id}"));
+    assert_eq!(rolled_back["status"], "ok");
+    assert_eq!(rolled_back["unknown"], serde_json::json!([]));
+}
+
+#[test]
+fn a_wider_type_splits_stored_keys_differently() {
+    use std::net::Ipv6Addr;
+
+    assert_findings(
+        contract!(a(ip: Ipv6Addr, n: &str) = "{id}:<ip>:<n>"),
+        contract!(a(ip: &str, n: &str) = "{id}:<ip>:<n>"),
+        &["read_differently"],
+    );
+
+    // A number can only be the end of the key, whatever comes before it.
+    assert_findings(
+        contract!(a(ip: Ipv6Addr, n: u16) = "{id}:<ip>:<n>"),
+        contract!(a(ip: &str, n: u16) = "{id}:<ip>:<n>"),
+        &[],
+    );
+    assert_findings(
+        contract!(a(ip: &str, n: u16) = "{id}:<ip>:<n>"),
+        contract!(a(ip: &str, n: &str) = "{id}:<ip>:<n>"),
+        &["read_differently"],
+    );
+}
+
+#[test]
+fn a_renamed_channel_strands_nothing() {
+    let old = || contract!(news: channel = "news:{id}");
+
+    let undeclared = report(old(), contract!(news: channel = "feed:{id}"));
+    let declared = report(
+        old(),
+        contract!(#[was = "news:{id}"] news: channel = "feed:{id}"),
+    );
+    assert_eq!(undeclared["findings"][0]["rule"], "channel_changed");
+    assert_eq!(declared["status"], "ok");
+
+    for change in [&undeclared["findings"][0], &declared["renames"][0]] {
+        let message = change["message"].as_str().unwrap();
+        assert!(message.contains("will not hear publishers"), "{message}");
+        assert!(
+            !message.contains("strand") && !message.contains("migrate"),
+            "{message}"
+        );
+    }
+}

@@ -2,16 +2,20 @@
 
 mod pairing;
 mod report;
+mod rereading;
+mod reuse;
 mod rules;
+mod successors;
 mod takeover;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
+use keyschema::contract::Entry;
 use keyschema::{Contract, Prefix};
 
-use self::pairing::{NewEntries, Origin, Pairing};
-use self::report::Report;
+use self::pairing::{NewEntries, Origin, Pair, Pairing};
+use self::report::{Change, Report};
 use crate::contract;
 use crate::output::{Output, Status};
 
@@ -40,27 +44,50 @@ pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
 
 fn compare(old: &Contract, new: &Contract) -> Report {
     let new_entries = NewEntries::new(new);
-    let mut findings = Vec::new();
-    let mut renames = Vec::new();
+    let mut changes = Vec::new();
 
     for &entry in old.entries() {
-        match new_entries.pair(entry) {
-            Pairing::Removed => findings.push(rules::removed(entry)),
-            Pairing::SameNameOnly(new_entry) => findings.push(rules::changed(entry, new_entry)),
-            Pairing::SameTemplate(pair) => {
-                let mut breaks = rules::check(&pair);
-
-                // A takeover matters only for keys that the entry could otherwise still read.
-                if breaks.is_empty() {
-                    breaks = takeover::find(&pair, old, new);
-                    if pair.origin != Origin::CurrentName {
-                        renames.push(rules::renamed(&pair));
-                    }
-                }
-                findings.append(&mut breaks);
-            }
+        match pairs(entry, &new_entries, new) {
+            Ok(pairs) => changes.extend(check(&pairs, old, new)),
+            Err(change) => changes.push(change),
         }
+        changes.extend(reuse::find(entry, old, new));
     }
 
-    Report::new(findings, renames)
+    Report::new(changes, old, new)
+}
+
+/// The new entries that take on the keys of `old`, or else what strands them.
+fn pairs(old: Entry, new_entries: &NewEntries, new: &Contract) -> Result<Vec<Pair>, Change> {
+    match new_entries.pair(old) {
+        Pairing::SameTemplate(pair) => Ok(vec![pair]),
+        Pairing::Removed => successors::find(old, new).ok_or_else(|| rules::removed(old)),
+
+        // Code that uses this name must still find at least some of its keys.
+        Pairing::SameNameOnly(renamed) => successors::find(old, new)
+            .filter(|pairs| pairs.iter().any(|pair| pair.new == renamed))
+            .ok_or_else(|| rules::changed(old, renamed)),
+    }
+}
+
+/// All `pairs` are of one old entry.
+fn check(pairs: &[Pair], old: &Contract, new: &Contract) -> Vec<Change> {
+    if let Some(breaks) = pairs
+        .iter()
+        .map(rules::check)
+        .find(|breaks| !breaks.is_empty())
+    {
+        return breaks;
+    }
+
+    // A takeover matters only for keys that the entry could otherwise still read.
+    let mut changes = takeover::find(pairs, old, new);
+    match pairs.first() {
+        Some(pair) if pair.origin == Origin::CurrentName => {
+            changes.extend(rules::tag_renamed(pair))
+        }
+        Some(pair) => changes.push(rules::renamed(pair)),
+        None => {}
+    }
+    changes
 }

@@ -7,7 +7,7 @@ use keyschema::contract::Entry;
 use keyschema_core::{Piece, Shape, Template, join, skeleton};
 
 /// A whole template, with its braces as literals and no two literals side by side.
-type Pieces = Vec<Piece<String>>;
+pub type Pieces = Vec<Piece<String>>;
 
 /// What became of an old entry.
 pub enum Pairing {
@@ -148,7 +148,7 @@ impl Pair {
 }
 
 /// The flattened template, with each composite value replaced by its fields.
-fn with_fields(template: Template<'_>) -> Pieces {
+pub fn with_fields(template: Template<'_>) -> Pieces {
     let mut pieces = Vec::new();
     for piece in template.pieces() {
         push_fields(piece, &mut pieces);

@@ -3,18 +3,23 @@
 use std::fmt;
 
 use anstyle::Style;
+use keyschema::Contract;
 use keyschema::contract::Entry;
 use serde::Serialize;
 
 use crate::contract;
-use crate::output::{BAD, GOOD, Status, printable};
+use crate::output::{BAD, BOLD, GOOD, Status, WARNING, printable, wrapped};
 
 #[derive(Serialize)]
 pub struct Report {
     pub status: Status,
+    old_entries: usize,
+    new_entries: usize,
     findings: Vec<Change>,
     /// Declared with `#[was]`, and so no findings.
     renames: Vec<Change>,
+    /// Changes that are harmful only if something holds that the contracts cannot tell.
+    unknown: Vec<Change>,
 }
 
 /// What happened to one entry of the old contract.
@@ -26,7 +31,7 @@ pub struct Change {
     message: String,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(into = "&str")]
 pub enum Rule {
     TemplateChanged,
@@ -37,35 +42,71 @@ pub enum Rule {
     ValueNarrowed,
     ValuesReordered,
     KeysTakenOver,
+    ReadDifferently,
+    EarlierNameReused,
+    ChannelChanged,
     Renamed,
+    TagRenamed,
+    EarlierNameInUse,
 }
 
 impl Report {
-    pub fn new(findings: Vec<Change>, renames: Vec<Change>) -> Self {
-        Self {
-            status: Status::of(!findings.is_empty()),
-            findings,
-            renames,
+    pub fn new(changes: Vec<Change>, old: &Contract, new: &Contract) -> Self {
+        let mut report = Self {
+            status: Status::Ok,
+            old_entries: old.entries().len(),
+            new_entries: new.entries().len(),
+            findings: Vec::new(),
+            renames: Vec::new(),
+            unknown: Vec::new(),
+        };
+
+        for change in changes {
+            match change.rule {
+                Rule::Renamed => report.renames.push(change),
+                Rule::TagRenamed | Rule::EarlierNameInUse => report.unknown.push(change),
+                _ => report.findings.push(change),
+            }
         }
+
+        report.status = Status::of(!report.findings.is_empty());
+        report
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for finding in &self.findings {
-            finding.write(f, BAD)?;
-        }
-        for rename in &self.renames {
-            rename.write(f, GOOD)?;
+        let Self {
+            old_entries,
+            new_entries,
+            ..
+        } = self;
+        writeln!(
+            f,
+            "{BOLD}Entries{BOLD:#}   {old_entries} before, {new_entries} after\n"
+        )?;
+
+        for (changes, style) in [
+            (&self.findings, BAD),
+            (&self.unknown, WARNING),
+            (&self.renames, GOOD),
+        ] {
+            for change in changes {
+                change.write(f, style)?;
+            }
         }
 
-        if self.findings.is_empty() {
-            writeln!(
+        match (self.status, self.unknown.is_empty()) {
+            (Status::Ok, true) => writeln!(
                 f,
                 "{GOOD}No change strands or misreads stored keys.{GOOD:#}"
-            )?;
+            ),
+            (Status::Ok, false) => writeln!(
+                f,
+                "{WARNING}No findings, but check what the contracts cannot tell.{WARNING:#}"
+            ),
+            _ => Ok(()),
         }
-        Ok(())
     }
 }
 
@@ -86,7 +127,7 @@ impl Change {
             "{style}{rule}{style:#}  {}, {}",
             self.entry, self.template
         )?;
-        writeln!(f, "  {}", self.message)
+        writeln!(f, "{}", wrapped(&format!("  {}", self.message), 2))
     }
 }
 
@@ -102,7 +143,12 @@ impl From<Rule> for &str {
             Rule::ValueNarrowed => "value_narrowed",
             Rule::ValuesReordered => "values_reordered",
             Rule::KeysTakenOver => "keys_taken_over",
+            Rule::ReadDifferently => "read_differently",
+            Rule::EarlierNameReused => "earlier_name_reused",
+            Rule::ChannelChanged => "channel_changed",
             Rule::Renamed => "renamed",
+            Rule::TagRenamed => "tag_renamed",
+            Rule::EarlierNameInUse => "earlier_name_in_use",
         }
     }
 }

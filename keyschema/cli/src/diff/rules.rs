@@ -1,13 +1,26 @@
 //! The rules that look at one entry, before and after.
 
-use keyschema::contract::Entry;
+use keyschema::RedisType;
+use keyschema::contract::{Entry, Schema};
 use keyschema_core::{Piece, skeleton, values};
 
 use super::pairing::Pair;
 use super::report::{Change, Rule};
+use super::rereading::misread_key;
 use crate::contract;
 
+const PARTED: &str = "a channel stores nothing, but subscribers to this name will not hear publishers \
+                      on another";
+
+pub fn is_channel(entry: Entry) -> bool {
+    entry.redis_type() == Some(RedisType::Channel)
+}
+
 pub fn removed(old: Entry) -> Change {
+    if is_channel(old) {
+        return channel_changed(old);
+    }
+
     let message = format!(
         "no entry has this template any more, so stored keys are stranded; delete them first, or \
          add {} to the entry that replaces it",
@@ -18,6 +31,10 @@ pub fn removed(old: Entry) -> Change {
 
 /// For an entry that keeps its name and has another template.
 pub fn changed(old: Entry, new: Entry) -> Change {
+    if is_channel(old) {
+        return channel_changed(old);
+    }
+
     let tag = |entry: Entry| skeleton(entry.pieces().tag);
     let (rule, part) = if tag(old) == tag(new) {
         (Rule::TemplateChanged, "template")
@@ -33,10 +50,58 @@ pub fn changed(old: Entry, new: Entry) -> Change {
     Change::new(rule, old, &message)
 }
 
+fn channel_changed(old: Entry) -> Change {
+    let message = format!(
+        "{PARTED}; subscribe to both names before any publisher changes, and then add {}",
+        was_attribute(old)
+    );
+    Change::new(Rule::ChannelChanged, old, &message)
+}
+
 pub fn renamed(pair: &Pair) -> Change {
     let template = contract::template(pair.new);
-    let message = format!("is now {template}; run `keyschema migrate`");
+    let message = if is_channel(pair.old) {
+        format!("is now {template}; {PARTED}, so subscribe to both names first")
+    } else {
+        format!("is now {template}; run `keyschema migrate`")
+    };
     Change::new(Rule::Renamed, pair.old, &message)
+}
+
+/// A contract lists only the fields that stand in a template, so it can tell another field from a
+/// renamed one only if one of the two names is also found elsewhere.
+pub fn tag_renamed(pair: &Pair) -> Option<Change> {
+    let (old, _) = values(pair.old.pieces().tag).next()?;
+    let (new, _) = values(pair.new.pieces().tag).next()?;
+    if old == new {
+        return None;
+    }
+
+    let (rule, message) = if has_value(pair.old.schema(), new) || has_value(pair.new.schema(), old)
+    {
+        let message = format!(
+            "the tag has moved from `{old}` to the other field `{new}`, so stored keys would be \
+             taken for other entities'; give the new keys a template of their own"
+        );
+        (Rule::TagChanged, message)
+    } else {
+        let message = format!(
+            "its tag `{old}` is now `{new}`, which is harmless only if that is the same field \
+             under a new name"
+        );
+        (Rule::TagRenamed, message)
+    };
+    Some(Change::new(rule, pair.old, &message))
+}
+
+/// Outside its tag.
+fn has_value(schema: &Schema, name: &str) -> bool {
+    let mut pieces = schema
+        .layout()
+        .entries
+        .iter()
+        .flat_map(|entry| entry.pieces());
+    pieces.any(|piece| matches!(piece, Piece::Value(found, _) if *found == name))
 }
 
 /// What breaks stored keys even though the literal text is the same.
@@ -45,7 +110,9 @@ pub fn check(pair: &Pair) -> Vec<Change> {
         prefix_changed(pair),
         type_changed(pair),
         // Values that change places often seem narrowed too, and one finding is enough.
-        value_narrowed(pair).or_else(|| values_reordered(pair)),
+        value_narrowed(pair)
+            .or_else(|| values_reordered(pair))
+            .or_else(|| read_differently(pair)),
     ];
     changes.into_iter().flatten().collect()
 }
@@ -56,7 +123,9 @@ fn prefix_changed(pair: &Pair) -> Option<Change> {
     }
 
     let message = if pair.old.schema().is_prefixed() {
-        "its struct lost its prefix, which strands stored keys unless that prefix is empty".into()
+        "its struct lost its prefix, which strands stored keys unless that prefix is empty; add \
+         a #[was] that spells it out, and migrate"
+            .into()
     } else {
         format!(
             "its struct gained a prefix, which strands stored keys unless that prefix is empty; \
@@ -86,7 +155,7 @@ fn value_narrowed(pair: &Pair) -> Option<Change> {
 
     let message = format!(
         "the type of `{name}` was narrowed or is spelled differently, so some stored keys could \
-         no longer be built or read"
+         no longer be built or read; keep the type, or delete or move those keys first"
     );
     Some(Change::new(Rule::ValueNarrowed, pair.old, &message))
 }
@@ -101,9 +170,19 @@ fn values_reordered(pair: &Pair) -> Option<Change> {
         return None;
     }
 
-    let message =
-        "its values changed places, so stored keys would be read with each other's values";
+    let message = "its values changed places, so stored keys would be read with each other's values; \
+         put them back, or give the new keys a template of their own";
     Some(Change::new(Rule::ValuesReordered, pair.old, message))
+}
+
+fn read_differently(pair: &Pair) -> Option<Change> {
+    let (name, key) = misread_key(pair)?;
+
+    let message = format!(
+        "a type was widened, so a stored key such as {key} would be read with another `{name}`, \
+         and could no longer be built; keep the type, or give the new keys a template of their own"
+    );
+    Some(Change::new(Rule::ReadDifferently, pair.old, &message))
 }
 
 fn value_names(pieces: &[Piece<String>]) -> Vec<&str> {

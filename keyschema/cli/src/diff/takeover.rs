@@ -2,20 +2,26 @@
 
 use std::ptr;
 
+use keyschema::Contract;
 use keyschema::contract::{Entry, Schema};
-use keyschema::{Contract, RedisType};
 use keyschema_core::Overlap;
 
 use super::pairing::Pair;
 use super::report::{Change, Rule};
+use super::rules::is_channel;
 use crate::contract;
 
-pub fn find(pair: &Pair, old: &Contract, new: &Contract) -> Vec<Change> {
+/// All `pairs` are of one old entry.
+pub fn find(pairs: &[Pair], old: &Contract, new: &Contract) -> Vec<Change> {
     let mut changes = Vec::new();
+    let Some(pair) = pairs.first() else {
+        return changes;
+    };
 
     for &rival in new.entries() {
         // Channels and keys have separate names, so one never takes the other's.
-        if rival == pair.new || is_channel(rival) != is_channel(pair.old) {
+        let is_successor = pairs.iter().any(|pair| pair.new == rival);
+        if is_successor || is_channel(rival) != is_channel(pair.old) {
             continue;
         }
         let Overlap::Found(key) = pair.old.pieces().overlap(rival.pieces()) else {
@@ -57,8 +63,4 @@ fn takes(rival: Entry, key: &str, entry: Entry) -> bool {
 fn owner(schema: &Schema, key: &str) -> Option<&'static keyschema_core::Entry> {
     let layout = schema.layout();
     Some(&layout.entries[layout.owner(key)?])
-}
-
-fn is_channel(entry: Entry) -> bool {
-    entry.redis_type() == Some(RedisType::Channel)
 }
