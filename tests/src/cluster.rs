@@ -47,9 +47,14 @@ impl Cluster {
                 .map(|_| Server::cluster_node(&arguments))
                 .collect()
         };
+        Self::of(start_nodes(3), start_nodes(if replicas { 3 } else { 0 }))
+    }
+
+    /// Joins three new cluster nodes, and a replica for each or none.
+    pub fn of(primaries: Vec<Server>, replicas: Vec<Server>) -> Self {
         let cluster = Self {
-            primaries: start_nodes(3),
-            replicas: start_nodes(if replicas { 3 } else { 0 }),
+            primaries,
+            replicas,
         };
 
         cluster.assign_slots();
@@ -191,6 +196,26 @@ impl Cluster {
         }
     }
 
+    /// Leaves a slot half moved, with all its keys still at its owner.
+    pub fn begin_to_move_slot(&self, slot: u16) {
+        let owner = self.owner(slot);
+        let source = &self.primaries[owner];
+        let target = &self.primaries[(owner + 1) % 3];
+
+        target.run::<()>(&format!("CLUSTER SETSLOT {slot} IMPORTING {}", source.id()));
+        source.run::<()>(&format!("CLUSTER SETSLOT {slot} MIGRATING {}", target.id()));
+    }
+
+    /// Kills every replica, and waits until the primaries have noticed.
+    pub fn kill_replicas(&mut self) {
+        self.replicas.clear();
+
+        let is_alone = |primary: &Server| primary.info("replication", "connected_slaves") == "0";
+        wait_for("the primaries to notice", || {
+            self.primaries.iter().all(is_alone)
+        });
+    }
+
     fn move_from(&self, from: usize, slots: BTreeSet<u16>, at_once: usize) {
         let ids: Vec<String> = self.primaries.iter().map(Server::id).collect();
         let mut connections: Vec<_> = self.primaries.iter().map(Server::connect).collect();
@@ -218,8 +243,12 @@ impl Cluster {
     ///
     /// Later entries of `replicas` move up.
     pub fn fail_over(&mut self, primary: usize) {
-        let port = self.primaries[primary].port().to_string();
-        let follows = |replica: &Server| replica.info("replication", "master_port") == port;
+        let line_of_replica = format!("myself,slave {}", self.primaries[primary].id());
+        let follows = |replica: &Server| {
+            replica
+                .run::<String>("CLUSTER NODES")
+                .contains(&line_of_replica)
+        };
         let replica = self.replicas.iter().position(follows).unwrap();
 
         // Dropping the old primary kills it.

@@ -29,13 +29,20 @@ impl Gate {
     pub fn before_cluster(cluster: &Cluster) -> Self {
         let gate = Self::default();
 
-        for primary in &cluster.primaries {
+        for (index, primary) in cluster.primaries.iter().enumerate() {
             let port = gate.listen(primary);
             primary.run::<()>(&format!("CONFIG SET cluster-announce-port {port}"));
 
             let address = format!(":{port}@");
             let knows_it = |node: &Server| node.run::<String>("CLUSTER NODES").contains(&address);
             wait_for("the new address", || cluster.nodes().all(knows_it));
+
+            if let Some(replica) = cluster.replicas.get(index) {
+                wait_for("the replica to follow", || {
+                    replica.info("replication", "master_port") == port.to_string()
+                        && replica.info("replication", "master_link_status") == "up"
+                });
+            }
         }
         gate
     }

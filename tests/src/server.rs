@@ -1,6 +1,6 @@
 //! One real server, on a free loopback port.
 
-use std::net::TcpListener;
+use std::net::{Ipv4Addr, TcpListener};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
@@ -14,6 +14,7 @@ const WATCHDOG: &str = r#""$@" & server=$!; read -r _; kill -9 $server 2>/dev/nu
 /// A running server. Dropping it stops it.
 pub struct Server {
     watchdog: Child,
+    host: Ipv4Addr,
     port: u16,
     bus_port: u16,
     directory: TempDir,
@@ -22,7 +23,14 @@ pub struct Server {
 impl Server {
     /// A server outside any cluster. `settings` are its extra arguments.
     pub fn standalone(settings: &[&str]) -> Self {
-        Self::start(|bus_port| {
+        Self::at(Ipv4Addr::LOCALHOST, None, settings)
+    }
+
+    /// As `standalone`, on any loopback address. Without a `port`, it takes a free one.
+    pub fn at(host: Ipv4Addr, port: Option<u16>, settings: &[&str]) -> Self {
+        assert!(host.is_loopback());
+
+        Self::start(host, port, |bus_port| {
             let mut arguments = vec![program()];
             arguments.extend(["--cluster-port".into(), bus_port.to_string()]);
             arguments.extend(["--enable-debug-command".into(), "local".into()]);
@@ -34,7 +42,7 @@ impl Server {
     /// A server of Redis 6, which `KEYSCHEMA_OLD_SERVER` names.
     pub fn of_redis_6() -> Self {
         let program = env::var("KEYSCHEMA_OLD_SERVER").expect("`tests/run` sets this");
-        Self::start(|_| vec![program.clone()])
+        Self::start(Ipv4Addr::LOCALHOST, None, |_| vec![program.clone()])
     }
 
     /// A cluster node that owns no slots yet.
@@ -43,11 +51,11 @@ impl Server {
     }
 
     /// `command` gives the program and its own arguments, for a port of the cluster bus.
-    fn start(command: impl Fn(u16) -> Vec<String>) -> Self {
+    fn start(host: Ipv4Addr, port: Option<u16>, command: impl Fn(u16) -> Vec<String>) -> Self {
         // Another process may take the port between our choosing it and the server binding it.
         let mut log = String::new();
         for _ in 0..5 {
-            let server = Self::spawn(&command);
+            let server = Self::spawn(host, port, &command);
             match server.wait_until_ready() {
                 Ok(()) => return server,
                 Err(text) => log = text,
@@ -56,14 +64,15 @@ impl Server {
         panic!("the server did not start:\n{log}");
     }
 
-    fn spawn(command: impl Fn(u16) -> Vec<String>) -> Self {
+    fn spawn(host: Ipv4Addr, port: Option<u16>, command: impl Fn(u16) -> Vec<String>) -> Self {
         let directory = TempDir::new().unwrap();
-        let [port, bus_port] = free_ports();
+        let [free_port, bus_port] = free_ports();
+        let port = port.unwrap_or(free_port);
         let command = command(bus_port);
 
         let watchdog = Command::new("sh")
             .args(["-c", WATCHDOG, "sh", &command[0]])
-            .args(["--bind", "127.0.0.1"])
+            .args(["--bind", &host.to_string()])
             .args(["--save", ""])
             .args(["--logfile", "log"])
             .args(["--pidfile", "pid"])
@@ -79,6 +88,7 @@ impl Server {
 
         Self {
             watchdog,
+            host,
             port,
             bus_port,
             directory,
@@ -105,15 +115,15 @@ impl Server {
         }
     }
 
-    /// Its port on 127.0.0.1.
+    /// Its port.
     pub fn port(&self) -> u16 {
         self.port
     }
 
     pub(crate) fn meet(&self, other: &Self) {
         self.run::<()>(&format!(
-            "CLUSTER MEET 127.0.0.1 {} {}",
-            other.port, other.bus_port
+            "CLUSTER MEET {} {} {}",
+            other.host, other.port, other.bus_port
         ));
     }
 
@@ -130,7 +140,7 @@ impl Server {
 
     /// Its `redis://` address.
     pub fn url(&self) -> String {
-        format!("redis://127.0.0.1:{}", self.port)
+        format!("redis://{}:{}", self.host, self.port)
     }
 
     /// A connection to this server alone.

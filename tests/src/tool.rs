@@ -33,7 +33,8 @@ pub fn command(args: &[impl AsRef<OsStr>]) -> Command {
     command
         .args(args)
         .env_remove("CLICOLOR_FORCE")
-        .env_remove("KEYSCHEMA_PASSWORD");
+        .env_remove("KEYSCHEMA_PASSWORD")
+        .env_remove("REDISCLI_AUTH");
     command
 }
 

@@ -3,14 +3,19 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
+use indicatif::ProgressBar;
 use keyschema::contract::Entry;
 use keyschema::{Contract, Prefix};
 
+use crate::coverage::Coverage;
 use crate::input;
 use crate::output::printable;
 
 const MAX_BYTES: u64 = 256 << 20;
+
+pub const PREFIX_HELP: &str =
+    "The environment's prefix. It is required if a struct has one; '' says that it is empty";
 
 #[derive(clap::Args)]
 #[group(id = "contract")]
@@ -19,20 +24,41 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     schema: PathBuf,
 
-    /// The environment's prefix, for the structs that have one
-    #[arg(long, default_value = "", hide_default_value = true)]
-    prefix: Prefix,
+    #[arg(long, help = PREFIX_HELP)]
+    prefix: Option<Prefix>,
 }
 
 impl Arguments {
     pub fn load(&self) -> Result<Contract> {
-        load(&self.schema, &self.prefix)
+        load_for_keys(&self.schema, self.prefix.as_ref())
+    }
+
+    /// With nothing covered yet.
+    pub fn coverage(&self) -> Coverage {
+        Coverage::new(&self.prefix.clone().unwrap_or_default())
     }
 }
 
+/// For a command that reads real keys, and so has to know their prefix.
+pub fn load_for_keys(path: &Path, prefix: Option<&Prefix>) -> Result<Contract> {
+    let contract = load(path, &prefix.cloned().unwrap_or_default())?;
+
+    let mut schemas = contract.schemas().iter();
+    if prefix.is_none()
+        && let Some(schema) = schemas.find(|schema| schema.is_prefixed())
+    {
+        bail!(
+            "the keys of {} have a prefix; give it with --prefix, or write --prefix '' if it is \
+             empty here",
+            schema.name()
+        );
+    }
+    Ok(contract)
+}
+
 pub fn load(path: &Path, prefix: &Prefix) -> Result<Contract> {
-    let source = input::open(path)?;
-    read(source, prefix).with_context(|| format!("{} is not a usable contract", path.display()))
+    let source = input::open(path, &ProgressBar::hidden())?;
+    read(source, prefix).with_context(|| format!("{} is not a usable contract", input::name(path)))
 }
 
 fn read(source: impl Read, prefix: &Prefix) -> Result<Contract> {

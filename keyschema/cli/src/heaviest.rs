@@ -1,6 +1,5 @@
 //! Finds the heaviest of any number of things, in bounded memory.
 
-use std::cmp::Reverse;
 use std::hash::{BuildHasher as _, Hash};
 use std::ops::{AddAssign, Sub};
 
@@ -94,12 +93,11 @@ impl<T> Heaviest<T> {
         &mut weighed.item
     }
 
-    /// The highest count first, and then the most bytes.
-    pub fn sorted<'a, K: Ord>(&'a self, tie_break: impl Fn(&'a T) -> K) -> Vec<&'a Weighed<T>> {
-        let mut all: Vec<_> = self.items.values().collect();
-        all.sort_by_key(|&Weighed { weight, item }| {
-            (Reverse((weight.count, weight.bytes)), tie_break(item))
-        });
+    /// In the order of `sort_key`, so that a report does not depend on that of a hash table.
+    pub fn weights<'a, K: Ord>(&'a self, sort_key: impl Fn(&'a T) -> K) -> Vec<(&'a T, Weight)> {
+        let all = self.items.values().map(|each| (&each.item, each.weight));
+        let mut all: Vec<_> = all.collect();
+        all.sort_by_key(|&(item, _)| sort_key(item));
         all
     }
 

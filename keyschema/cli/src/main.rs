@@ -2,16 +2,21 @@
 
 mod audit;
 mod contract;
+mod coverage;
 mod diff;
+mod facts;
 mod heaviest;
 mod input;
+mod key_list;
 mod mask;
 mod migrate;
 mod near_miss;
 mod output;
 mod progress;
 mod quoted;
+mod ranking;
 mod report;
+mod rules;
 mod server;
 mod slot;
 mod traffic;
@@ -59,7 +64,7 @@ enum Command {
 fn main() -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
-        Err(error) => without_urls(error).exit(),
+        Err(error) => without_secrets(error).exit(),
     };
 
     let status = match run(arguments) {
@@ -86,8 +91,8 @@ fn run(Arguments { command, json }: Arguments) -> Result<Status> {
     }
 }
 
-/// clap quotes an argument that it did not expect, and a misplaced URL may hold a password.
-fn without_urls(mut error: clap::Error) -> clap::Error {
+/// clap quotes an argument that it did not expect, which may be a URL, a password or a key.
+fn without_secrets(mut error: clap::Error) -> clap::Error {
     const QUOTED: [ContextKind; 3] = [
         ContextKind::InvalidArg,
         ContextKind::InvalidValue,
@@ -95,10 +100,13 @@ fn without_urls(mut error: clap::Error) -> clap::Error {
     ];
 
     for kind in QUOTED {
-        if let Some(value) = error.get(kind)
-            && value.to_string().contains('@')
+        // An empty value is how clap tells that one is missing.
+        let is_safe = |text: &str| text.is_empty() || text.starts_with('-');
+
+        if let Some(ContextValue::String(text)) = error.get(kind)
+            && !is_safe(text)
         {
-            error.insert(kind, ContextValue::String("<a URL>".to_owned()));
+            error.insert(kind, ContextValue::String("…".to_owned()));
         }
     }
     error

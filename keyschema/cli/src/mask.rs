@@ -7,16 +7,13 @@ use keyschema_core::{Piece, Template};
 
 use crate::output::{printable, shown};
 
-/// What stands for a word that may be a secret.
-pub const ANY_TEXT: &[u8] = b"<text>";
+/// Said once in each masked report.
+const HINT: &str = "Keys are masked; --show-values shows them.";
 
-const MAX_SEGMENTS: usize = 12;
 const MAX_SAMPLE_BYTES: usize = 200;
-const MAX_NAMESPACE_BYTES: usize = 32;
-const UUID_BYTES: usize = 36;
 
 pub struct Mask {
-    show_values: bool,
+    pub show_values: bool,
     /// The words in the contract's templates, which are no secret.
     public_words: HashSet<&'static [u8]>,
 }
@@ -30,14 +27,6 @@ pub struct MaskedTag {
     /// That of the first key with this tag, unless that key was unknown.
     schema: Option<&'static Schema>,
     text: Sample,
-}
-
-/// What stands between two separators of an unknown key.
-enum Word {
-    Public,
-    Number,
-    Uuid,
-    Text,
 }
 
 impl Mask {
@@ -79,56 +68,8 @@ impl Mask {
         }
     }
 
-    /// Writes the shape of an unknown key, such as `session:<uuid>:<n>`, to the empty `shape`.
-    ///
-    /// It keeps separators, the contract's words, and a first word that looks like a namespace.
-    pub fn write_shape(&self, key: &[u8], shape: &mut Vec<u8>) {
-        let mut namespace = None;
-        let mut has_value = false;
-
-        for (index, segment) in key.split_inclusive(is_separator).enumerate() {
-            if index == MAX_SEGMENTS {
-                shape.extend_from_slice("…".as_bytes());
-                break;
-            }
-
-            let (word, separator) = split_separator(segment);
-            let masked: &[u8] = match self.classify(word) {
-                Word::Public => word,
-                Word::Number => b"<n>",
-                Word::Uuid => b"<uuid>",
-                Word::Text if index == 0 && is_namespace(word, separator, key) => {
-                    namespace = Some(word);
-                    word
-                }
-                Word::Text => ANY_TEXT,
-            };
-
-            has_value |= masked != word;
-            shape.extend_from_slice(masked);
-            shape.extend_from_slice(separator);
-        }
-
-        // Every key of a kind has some value, so if nothing else is one, the first word is.
-        if !has_value && let Some(word) = namespace {
-            shape.splice(..word.len(), ANY_TEXT.iter().copied());
-        }
-    }
-
-    fn classify(&self, word: &[u8]) -> Word {
-        let is_uuid_byte = |byte: &u8| byte.is_ascii_hexdigit() || *byte == b'-';
-
-        if word.is_empty() {
-            Word::Public
-        } else if is_number(word) {
-            Word::Number
-        } else if self.is_public(word) {
-            Word::Public
-        } else if word.len() == UUID_BYTES && word.iter().all(is_uuid_byte) {
-            Word::Uuid
-        } else {
-            Word::Text
-        }
+    pub fn hint(&self) -> Option<&'static str> {
+        (!self.show_values).then_some(HINT)
     }
 
     fn add_public_words(&mut self, template: Template<'static>) {
@@ -177,25 +118,6 @@ pub fn is_separator(byte: &u8) -> bool {
     matches!(byte, b':' | b'/' | b'|' | b'.' | b'#' | b'{' | b'}')
 }
 
-/// A segment's word, and the separator after it, which the last of a key may lack.
-fn split_separator(segment: &[u8]) -> (&[u8], &[u8]) {
-    match segment.last() {
-        Some(last) if is_separator(last) => segment.split_at(segment.len() - 1),
-        _ => (segment, &[]),
-    }
-}
-
-fn is_number(word: &[u8]) -> bool {
+pub fn is_number(word: &[u8]) -> bool {
     word.iter().all(u8::is_ascii_digit)
-}
-
-/// Whether the first word of `key` looks like the name of a kind of key, and not like a value.
-fn is_namespace(word: &[u8], separator: &[u8], key: &[u8]) -> bool {
-    let is_name_byte = |byte: &u8| matches!(byte, b'a'..=b'z' | b'_' | b'-');
-    let is_name = word.len() <= MAX_NAMESPACE_BYTES && word.iter().all(is_name_byte);
-
-    // As in `ann.lee@example.com`.
-    let starts_email_address = separator == b"." && key.contains(&b'@');
-
-    is_name && !starts_email_address
 }

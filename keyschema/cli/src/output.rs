@@ -1,12 +1,14 @@
 //! What the tool gives back: an exit status, and text that is safe for a terminal.
 
-use std::io::{self, Write as _};
+use std::io::{self, IsTerminal as _, Write as _};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use serde::Serialize;
 
 pub const BOLD: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
@@ -59,6 +61,20 @@ impl Output {
             outcome => Ok(outcome?),
         }
     }
+}
+
+/// On a terminal, breaks a long line between words, and indents what follows by `indent`.
+pub fn wrapped(line: &str, indent: usize) -> String {
+    if !io::stdout().is_terminal() {
+        return line.to_owned();
+    }
+
+    let indent = " ".repeat(indent);
+    let options = textwrap::Options::with_termwidth()
+        .subsequent_indent(&indent)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .break_words(false);
+    textwrap::fill(line, options)
 }
 
 /// A key as text. A backslash, an invisible character or a byte that is not UTF-8 is escaped as

@@ -1,25 +1,5 @@
 //! Strings as `redis-cli` and MONITOR quote them.
 
-use std::borrow::Cow;
-
-/// The key in a line of `redis-cli --scan`, which is quoted on a terminal and raw in a pipe.
-pub fn listed_key(line: &[u8]) -> Cow<'_, [u8]> {
-    if line.trim_ascii_end().last() != Some(&b'"') {
-        return Cow::Borrowed(line);
-    }
-
-    // KEYS numbers its lines, as in `1) "key"`.
-    let text = line.trim_ascii();
-    let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let quoted = text[digits..].strip_prefix(b") ").unwrap_or(text);
-
-    let mut key = Vec::new();
-    match unquote(quoted, &mut key) {
-        Some([]) => Cow::Owned(key),
-        _ => Cow::Borrowed(line),
-    }
-}
-
 /// Appends the string that is quoted at the start of `text` to `out`, and returns what follows it.
 pub fn unquote<'a>(text: &'a [u8], out: &mut Vec<u8>) -> Option<&'a [u8]> {
     let mut rest = text.strip_prefix(b"\"")?;

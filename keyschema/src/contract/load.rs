@@ -44,12 +44,26 @@ pub(super) fn schemas(json: &[u8], prefix: &Prefix) -> Result<Vec<Schema>, Strin
 /// Reads the version by itself, since a later one may differ in everything else.
 fn check_version(json: &[u8]) -> Result<(), String> {
     #[derive(Deserialize)]
-    #[serde(expecting = "an object with a `version`")]
     struct Versioned {
         version: u64,
     }
 
-    let Versioned { version } = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+    // This may be any file, such as a list of keys, so nothing in it is quoted.
+    const NO_VERSION: &str = "it is no JSON object, or is missing field `version` with a number";
+    let without_content = |error: serde_json::Error| {
+        if error.is_data() {
+            NO_VERSION.to_owned()
+        } else {
+            format!("it is not JSON: {error}")
+        }
+    };
+
+    // serde would take the first item of an array for the version.
+    if json.trim_ascii_start().starts_with(b"[") {
+        return Err(NO_VERSION.into());
+    }
+
+    let Versioned { version } = serde_json::from_slice(json).map_err(without_content)?;
     match version {
         0 => Err("there is no version 0".into()),
         1..=VERSION => Ok(()),

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use keyschema_tests::layouts::User;
 use keyschema_tests::tool::{File, Run, command, finish, run};
-use keyschema_tests::{Cluster, Server, fill, free_port};
+use keyschema_tests::{Cluster, Server, fill};
 use redis::Cmd;
 use serde_json::{Value, json};
 
@@ -96,7 +96,7 @@ fn assert_faults_are_found(cluster: &Cluster, page: &str) {
             ["forgotten_tag", "user:<id>:unread", 1],
             ["wrong_label", "product:{<tag>}:stock", 1],
             ["unknown", "<text>", 1],
-            ["unknown", "legacy:<text>:<n>", 1],
+            ["unknown", "<text>:<text>:<n>", 1],
         ])
     );
     assert_eq!(planted.status, 1);
@@ -132,7 +132,7 @@ fn a_denied_command_or_a_wrong_password_is_never_a_clean_bill() {
     server.run::<()>(
         "ACL SETUSER reader on >hunter2 ~* +scan +type +pttl +memory|usage +cluster|slots",
     );
-    server.run::<()>("ACL SETUSER limited on >hunter2 ~* +@all -memory");
+    server.run::<()>("ACL SETUSER limited on >hunter2 ~* +@all -type");
     server.run::<()>("ACL SETUSER fenced on >hunter2 ~other:* +@all");
 
     let url_of = |user: &str| server.url().replace("//", &format!("//{user}@"));
@@ -206,27 +206,25 @@ fn the_rate_holds_it_back() {
 
 #[test]
 #[ignore = "needs a server"]
-fn tls_checks_the_certificate() {
-    let signed = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let certificate = File::new(signed.cert.pem());
-    let key = File::new(signed.signing_key.serialize_pem());
-    let port = free_port().to_string();
-    let _server = Server::standalone(&[
-        "--tls-port",
-        &port,
-        "--tls-cert-file",
-        &certificate,
-        "--tls-key-file",
-        &key,
-        "--tls-ca-cert-file",
-        &certificate,
-    ]);
-    let url = format!("rediss://127.0.0.1:{port}");
-    let identity = ["--cert", &certificate, "--key", &key];
+fn unknown_keys_are_shown_with_their_types_and_expiries() {
+    let server = Server::standalone(&[]);
+    server.run::<()>("SET task-meta-67e55044-10b1-426f-9247-bb680e5fe0c8 x EX 100");
+    server.run::<()>("SET task-meta-00000000-10b1-426f-9247-bb680e5fe0c8 x");
+    server.run::<()>("ZADD retry 1 job");
+    server.run::<()>("SET user:{1}:cart x");
 
-    let trusted = audit(&url, &[&["--cacert", &certificate][..], &identity].concat());
-    assert_eq!(trusted.status, 0, "{trusted:?}");
+    let report = audit(&server.url(), &["--json", "--show-values"]).json();
+    let [missing_ttl, tasks, retry] = [0, 1, 2].map(|index| &report["findings"][index]);
 
-    let untrusted = audit(&url, &identity);
-    assert_eq!(untrusted.status, 2);
+    assert!(
+        missing_ttl["message"]
+            .as_str()
+            .unwrap()
+            .ends_with("at most 30 days")
+    );
+    assert_eq!(tasks["subject"], "task-meta-<uuid>");
+    assert_eq!(tasks["types"], json!(["string"]));
+    assert_eq!(tasks["never_expiring"], 1);
+    assert_eq!(retry["types"], json!(["zset"]));
+    assert!(retry["bytes"].as_u64() > Some(0));
 }

@@ -3,8 +3,11 @@
 mod audit;
 mod clients;
 mod command_table;
+mod coverage;
+mod hosted;
 mod migration;
 mod resharding;
+mod run;
 mod scripts;
 mod slots;
 mod traffic;

@@ -1,9 +1,11 @@
 //! `keyschema traffic` on real servers.
 
 use std::process::{Command, Stdio};
+use std::thread;
+use std::time::Duration;
 
 use keyschema_tests::layouts::User;
-use keyschema_tests::tool::{command, finish};
+use keyschema_tests::tool::{self, Run, command, finish};
 use keyschema_tests::{Cluster, Server, wait_for};
 use redis::TypedCommands as _;
 use serde_json::{Value, json};
@@ -82,4 +84,60 @@ fn it_counts_what_was_sent_and_finds_the_hot_tag() {
     let plain = finish(&mut traffic(&cluster, &["--seconds", "1"]), b"");
     assert_eq!(plain.status, 0, "{plain:?}");
     assert_eq!(cluster.calls("monitor"), 3, "{plain:?}");
+}
+
+/// Repeats `load` for as long as the tool watches.
+fn watch(cluster: &Cluster, mut load: impl FnMut()) -> Run {
+    let mut tool = tool::spawn(&mut traffic(cluster, &["--seconds", "1", "--json"]));
+
+    while tool.try_wait().unwrap().is_none() {
+        load();
+        thread::sleep(Duration::from_millis(10));
+    }
+    tool::wait(tool)
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_script_that_uses_another_slot_is_no_confident_zero() {
+    const SCRIPT: &str = "return redis.pcall('GET', ARGV[1]) and 1";
+
+    let cluster = Cluster::start();
+    let mut connection = cluster.primaries[cluster.owner(keyschema::slot("a"))].connect();
+    let mut run_script = |second_key: &str| {
+        let mut script = redis::cmd("EVAL");
+        script.arg((SCRIPT, 1, "a", second_key));
+        script.exec(&mut connection).unwrap();
+    };
+
+    let healthy = watch(&cluster, || run_script("a"));
+    assert_eq!(healthy.json()["crossslot"], 0);
+    assert_eq!(healthy.status, 0, "{healthy:?}");
+
+    let faulty = watch(&cluster, || run_script("b"));
+    assert_eq!(faulty.json()["crossslot"], json!(null));
+    assert_eq!(faulty.status, 2, "{faulty:?}");
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn nor_is_a_server_that_has_stopped_counting_errors() {
+    let cluster = Cluster::start();
+    let mut connection = cluster.primaries[0].connect();
+    for kind in 0..200 {
+        let script = format!("return redis.error_reply('KIND{kind} x')");
+        redis::cmd("EVAL")
+            .arg((script, 0))
+            .exec(&mut connection)
+            .unwrap_err();
+    }
+
+    let run = watch(&cluster, || {
+        let refused = redis::cmd("MGET").arg(&["b", "f"]).exec(&mut connection);
+        assert_eq!(refused.unwrap_err().code(), Some("CROSSSLOT"));
+    });
+
+    // Some servers go on counting. Whichever this one does, the refusals must not pass for none.
+    assert_ne!(run.json()["crossslot"], 0, "{run:?}");
+    assert_ne!(run.status, 0, "{run:?}");
 }

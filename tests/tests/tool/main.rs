@@ -2,7 +2,11 @@
 
 mod contracts;
 mod diff;
-mod saved;
+mod key_lists;
+mod logs;
+mod reports;
+mod run;
+mod secrets;
 mod slot;
 
 /// The first version of the contract, as it was released. Later tools must keep reading it.

@@ -7,15 +7,18 @@ use keyschema::migration::SideKey;
 use keyschema::{Contract, SLOT_COUNT, hash_tag};
 
 use super::fault::Fault;
-use super::rules::{Class, Rules};
+use crate::coverage::Coverage;
+use crate::facts::{Expiry, Facts};
 use crate::heaviest::{Heaviest, Weighed, Weight};
 use crate::mask::{Mask, MaskedTag, Sample};
+use crate::report::SlotMap;
+use crate::rules::{Class, Rules};
 use crate::unknown::UnknownKeys;
 
 #[derive(Default)]
 pub struct Census {
     pub total: Weight,
-    /// Whether a server has told the size of any key.
+    /// Whether the size of each key is known.
     pub has_memory: bool,
     pub ignored: u64,
     /// Keys that were gone, or had moved, by the time we asked about them.
@@ -29,7 +32,9 @@ pub struct Census {
     pub tags: Heaviest<MaskedTag>,
     pub slots: Vec<Weight>,
     pub primaries: Vec<PrimaryCount>,
+    pub coverage: Coverage,
     pub problems: BTreeSet<String>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -51,20 +56,6 @@ pub struct PrimaryCount {
     pub weight: Weight,
 }
 
-/// What a server has said of a key. It is `None` where the server was not asked.
-#[derive(Default)]
-pub struct Facts {
-    pub bytes: Option<u64>,
-    pub redis_type: Option<String>,
-    pub expiry: Option<Expiry>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Expiry {
-    Never,
-    InMilliseconds(u64),
-}
-
 /// A key that is being counted.
 #[derive(Clone, Copy)]
 struct StoredKey<'a> {
@@ -74,8 +65,9 @@ struct StoredKey<'a> {
 }
 
 impl Census {
-    pub fn new(contract: &Contract) -> Self {
+    pub fn new(contract: &Contract, coverage: Coverage) -> Self {
         Self {
+            coverage,
             entries: vec![EntryCount::default(); contract.entries().len()],
             slots: vec![Weight::default(); SLOT_COUNT.into()],
             ..Self::default()
@@ -104,7 +96,7 @@ impl Census {
             Class::Unknown => {
                 match rules.near_misses.likeliest(name) {
                     Some(near) => self.add_fault(key, Fault::NearMiss(near.position), mask),
-                    None => self.unknown.add(name, key.bytes, mask),
+                    None => self.unknown.add_stored(name, facts, mask),
                 }
                 self.add_tag(key, None, mask);
             }
@@ -114,9 +106,15 @@ impl Census {
             Class::Side(_) => self.receipts += 1,
         }
 
-        self.has_memory |= facts.bytes.is_some();
         self.total.add(key.bytes);
         self.slots[usize::from(key.slot)].add(key.bytes);
+    }
+
+    pub fn slot_map(&self) -> SlotMap {
+        SlotMap {
+            unit: "keys",
+            amounts: self.slots.iter().map(|weight| weight.count).collect(),
+        }
     }
 
     fn check_type(&mut self, key: StoredKey<'_>, entry: Entry, facts: &Facts, mask: &Mask) {

@@ -1,12 +1,12 @@
 //! What can be wrong with a key that is, or nearly is, of an entry.
 
-use indicatif::HumanDuration;
 use keyschema::RedisType;
 use keyschema::contract::Entry;
 
-use super::rules::Rules;
 use crate::contract;
 use crate::output::printable;
+use crate::report::duration;
+use crate::rules::Rules;
 
 /// Entries and near misses are given by their positions, so that a report lists faults by kind and
 /// then in the order of the contract.
@@ -53,9 +53,21 @@ impl Fault {
             Self::MissingTtl { entry } => format!("missing TTL: {}", declared_ttl(entries[entry])),
             Self::TtlTooLong { entry } => format!("TTL too long: {}", declared_ttl(entries[entry])),
             Self::NearMiss(near) => rules.near_misses.get(near).explain(),
-            Self::UnfinishedMove => String::from(
-                "a move is under way or was cut short; run `keyschema migrate --apply` to finish it",
-            ),
+            Self::UnfinishedMove => "a move is under way or was cut short".to_owned(),
+        }
+    }
+
+    pub fn cure(&self, rules: &Rules<'_>) -> &'static str {
+        match *self {
+            Self::WrongType { .. } => {
+                "Find the code that writes the other type, and give it a name of its own."
+            }
+            Self::MissingTtl { .. } => {
+                "Set the expiry with each write, since a plain SET removes it. Then EXPIRE these keys."
+            }
+            Self::TtlTooLong { .. } => "Shorten the expiry where it is set, or raise the #[ttl].",
+            Self::NearMiss(near) => rules.near_misses.get(near).mistake.cure(),
+            Self::UnfinishedMove => "Run `keyschema migrate --apply`.",
         }
     }
 }
@@ -66,6 +78,6 @@ fn declared_type(entry: Entry) -> String {
 }
 
 fn declared_ttl(entry: Entry) -> String {
-    let ttl = HumanDuration(entry.ttl().unwrap_or_default());
+    let ttl = duration(entry.ttl().unwrap_or_default());
     format!("{} lives at most {ttl}", contract::name(entry))
 }

@@ -5,7 +5,6 @@ mod fault;
 mod list;
 mod page;
 mod report;
-mod rules;
 mod scan;
 
 use std::num::NonZeroU32;
@@ -15,12 +14,10 @@ use anyhow::Result;
 
 use self::census::Census;
 use self::report::Report;
-use self::rules::Rules;
 use crate::contract;
-use crate::mask::Mask;
-use crate::near_miss::NearMisses;
 use crate::output::{Output, Status};
 use crate::progress::Progress;
+use crate::rules::{self, Rules};
 use crate::server::{self, Servers};
 
 /// Check stored keys against the contract, and find the heaviest tags
@@ -31,7 +28,7 @@ use crate::server::{self, Servers};
 #[command(after_help = "\
 Examples:
   keyschema audit --schema docs/keys.json --url redis://127.0.0.1:7000 --html audit.html
-  redis-cli --scan | keyschema audit --schema docs/keys.json --keys - --ignore 'sidekiq:*'")]
+  keyschema audit --schema docs/keys.json --keys saved-scan.txt --ignore 'sidekiq:*'")]
 pub struct Arguments {
     #[command(flatten)]
     contract: contract::Arguments,
@@ -39,13 +36,13 @@ pub struct Arguments {
     #[arg(long, group = "source", help = server::URL_HELP)]
     url: Option<String>,
 
-    /// A saved `redis-cli --scan`, raw or quoted, or - for standard input
+    /// A saved `redis-cli --scan`, raw or quoted, or - for standard input. That command lists only
+    /// one node of a cluster, so join the lists of all primaries
     #[arg(long, group = "source", value_name = "FILE")]
     keys: Option<PathBuf>,
 
-    /// Leave out keys that match this pattern, with *, ? and [a-z]; repeatable
-    #[arg(long, value_name = "GLOB")]
-    ignore: Vec<glob::Pattern>,
+    #[command(flatten)]
+    rules: rules::Arguments,
 
     /// Look at no more than this many keys a second
     #[arg(long, value_name = "KEYS", conflicts_with = "keys")]
@@ -60,14 +57,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
     let contract = arguments.contract.load()?;
-    let rules = Rules {
-        contract: &contract,
-        near_misses: NearMisses::new(&contract),
-        mask: Mask::new(&contract, arguments.report.show_values),
-        ignore: &arguments.ignore,
-    };
+    let rules = Rules::new(&contract, &arguments.rules);
 
-    let mut census = Census::new(&contract);
+    let mut census = Census::new(&contract, arguments.contract.coverage());
     if let Some(url) = &arguments.url {
         let servers = Servers::new(url, &arguments.connection)?;
         let progress = Progress::new("keys", arguments.rate);
@@ -76,8 +68,9 @@ pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
         list::count(path, &rules, &mut census)?;
     }
 
-    let report = Report::new(&census, &rules);
-    let page = report.page(&census);
+    let slot_map = census.slot_map();
+    let report = Report::new(census, &rules);
+    let page = report.page(slot_map);
     arguments
         .report
         .publish(&report, &page, report.status, output)?;

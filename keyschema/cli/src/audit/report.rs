@@ -1,27 +1,32 @@
 //! From the counts to a report. These structs are its JSON.
 
 use std::cmp::Reverse;
+use std::mem;
 
 use serde::Serialize;
 
 use super::census::Census;
-use super::rules::Rules;
 use crate::contract;
+use crate::coverage::Coverage;
 use crate::heaviest::{MIN_TELLING_COUNT, Weight, outsized};
 use crate::mask::show;
-use crate::output::Status;
+use crate::output::{Status, printable};
+use crate::ranking::{MIN_TELLING_BYTES, rank};
 use crate::report::percent;
+use crate::rules::Rules;
+use crate::unknown::Group;
 
 const MAX_UNKNOWN_SHAPES: usize = 50;
-const MAX_HEAVIEST: usize = 10;
 
-/// With less memory than this, a large share is no sign of anything.
-const MIN_TELLING_BYTES: u64 = 1 << 20;
+pub const UNKNOWN: &str = "unknown";
+pub const CURE_FOR_UNKNOWN: &str = "Declare these keys or delete them. If they are another \
+                                    service's, leave them out with --ignore.";
 
 #[derive(Serialize)]
 pub struct Report {
     pub status: Status,
     pub partial: bool,
+    pub covered: Coverage,
     pub problems: Vec<String>,
     #[serde(flatten)]
     pub total: Amount,
@@ -37,12 +42,13 @@ pub struct Report {
     pub tag_undercount: u64,
     pub slots_in_use: usize,
     pub slots: Vec<SlotUsage>,
+    pub hint: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Amount {
     pub keys: u64,
-    /// `None` if no server told any size, as with a saved list.
+    /// `None` if sizes are unknown, as with a saved list.
     pub bytes: Option<u64>,
 }
 
@@ -54,7 +60,17 @@ pub struct Finding {
     /// A template, or the shape of keys that have none.
     pub subject: String,
     pub message: String,
+    pub cure: &'static str,
     pub example: Option<String>,
+    /// Only for unknown keys on a server.
+    #[serde(flatten)]
+    pub contents: Option<Contents>,
+}
+
+#[derive(Serialize)]
+pub struct Contents {
+    pub types: Vec<String>,
+    pub never_expiring: u64,
 }
 
 #[derive(Serialize)]
@@ -84,31 +100,67 @@ pub struct SlotUsage {
     pub slot: u16,
     #[serde(flatten)]
     pub amount: Amount,
+    #[serde(skip)]
+    pub stands_out: bool,
 }
 
 impl Report {
-    pub fn new(census: &Census, rules: &Rules<'_>) -> Self {
-        let problems: Vec<String> = census.problems.iter().cloned().collect();
-        let findings = findings(census, rules);
-        let tags = heaviest_tags(census);
-        let slots = heaviest_slots(census);
+    pub fn new(mut census: Census, rules: &Rules<'_>) -> Self {
+        if census.total.count == 0 {
+            explain_no_keys(&mut census);
+        }
 
+        let unknown = mem::take(&mut census.unknown).into_groups(MAX_UNKNOWN_SHAPES, &rules.mask);
+        let mut findings = faults(&census, rules);
+        findings.extend(
+            unknown
+                .into_iter()
+                .map(|group| Finding::of_unknown(group, &census)),
+        );
+
+        let tags = heaviest_tags(&census);
+        let slots = heaviest_slots(&census);
+        let mut warnings = mem::take(&mut census.warnings);
+        warnings.extend(warnings_of_weight(&tags, &slots, census.total));
+
+        let problems = Vec::from_iter(mem::take(&mut census.problems));
         Self {
             status: Status::of(!findings.is_empty()).with_problems(&problems),
             partial: !problems.is_empty(),
             problems,
-            total: Amount::new(census.total, census),
+            total: Amount::new(census.total, &census),
             ignored: census.ignored,
             vanished: census.vanished,
             migration_receipts: census.receipts,
             findings,
-            warnings: warnings(&tags, &slots, census.total),
-            templates: entries(census, rules),
-            primaries: primaries(census),
+            warnings,
+            templates: entries(&census, rules),
+            primaries: primaries(&census),
             tags,
             tag_undercount: census.tags.undercount,
             slots_in_use: census.slots.iter().filter(|slot| slot.count > 0).count(),
             slots,
+            hint: rules.mask.hint(),
+            covered: census.coverage,
+        }
+    }
+}
+
+impl Finding {
+    fn of_unknown(Group { shape, tally }: Group, census: &Census) -> Self {
+        let contents = Contents {
+            types: tally.types.iter().map(|name| printable(name)).collect(),
+            never_expiring: tally.never_expiring,
+        };
+
+        Self {
+            kind: UNKNOWN,
+            amount: Amount::new(tally.weight, census),
+            subject: shape,
+            message: "matches no entry".to_owned(),
+            cure: CURE_FOR_UNKNOWN,
+            example: show(&tally.example),
+            contents: (!contents.types.is_empty()).then_some(contents),
         }
     }
 }
@@ -125,7 +177,7 @@ impl Amount {
 impl SlotUsage {
     pub fn name(&self) -> String {
         match &self.tag {
-            Some(tag) => format!("{tag}, in slot {}", self.slot),
+            Some(tag) => format!("{tag} in slot {}", self.slot),
             None => format!("slot {}", self.slot),
         }
     }
@@ -147,35 +199,34 @@ impl SlotUsage {
         let name = self.name();
         let shares = shares.join(" and ");
         Some(format!(
-            "{name} holds {shares}, which no resharding can spread"
+            "{name} holds {shares}, which no resharding can spread; split such keys over \
+             several tags"
         ))
     }
 }
 
-fn findings(census: &Census, rules: &Rules<'_>) -> Vec<Finding> {
-    let mut findings = Vec::new();
-
-    for (fault, counted) in &census.faults {
-        findings.push(Finding {
-            kind: fault.kind(rules),
-            amount: Amount::new(counted.weight, census),
-            subject: fault.template(rules),
-            message: fault.message(rules),
-            example: show(&counted.item),
-        });
+fn explain_no_keys(census: &mut Census) {
+    if census.ignored > 0 {
+        let problem = "--ignore matches every key, so none was checked";
+        census.problems.insert(problem.to_owned());
+    } else if census.problems.is_empty() {
+        census
+            .warnings
+            .push("there are no keys to check".to_owned());
     }
+}
 
-    for group in census.unknown.groups(MAX_UNKNOWN_SHAPES, &rules.mask) {
-        findings.push(Finding {
-            kind: "unknown",
-            amount: Amount::new(group.weight, census),
-            subject: group.shape,
-            message: "matches no entry".to_owned(),
-            example: group.example,
-        });
-    }
-
-    findings
+fn faults(census: &Census, rules: &Rules<'_>) -> Vec<Finding> {
+    let findings = census.faults.iter().map(|(fault, counted)| Finding {
+        kind: fault.kind(rules),
+        amount: Amount::new(counted.weight, census),
+        subject: fault.template(rules),
+        message: fault.message(rules),
+        cure: fault.cure(rules),
+        example: show(&counted.item),
+        contents: None,
+    });
+    findings.collect()
 }
 
 /// The most memory first, and then the most keys.
@@ -183,7 +234,7 @@ fn entries(census: &Census, rules: &Rules<'_>) -> Vec<EntryUsage> {
     let mut entries = Vec::new();
 
     for (&entry, counted) in rules.contract.entries().iter().zip(&census.entries) {
-        let largest = counted.largest.as_ref();
+        let largest = counted.largest.as_ref().filter(|_| census.has_memory);
         entries.push(EntryUsage {
             entry: contract::name(entry),
             template: contract::template(entry),
@@ -208,46 +259,33 @@ fn primaries(census: &Census) -> Vec<PrimaryUsage> {
 }
 
 fn heaviest_tags(census: &Census) -> Vec<SlotUsage> {
-    let mut tags = census.tags.sorted(|tag| tag.slot);
-    keep_heaviest(&mut tags, |tag| tag.weight, census.total);
+    let tags = census.tags.weights(|tag| tag.slot);
 
-    let tags = tags.into_iter().map(|tag| SlotUsage {
+    let tags = rank(tags, census.total).into_iter().map(|tag| SlotUsage {
         tag: Some(tag.item.name()),
         slot: tag.item.slot,
         amount: Amount::new(tag.weight, census),
+        stands_out: tag.stands_out,
     });
     tags.collect()
 }
 
 fn heaviest_slots(census: &Census) -> Vec<SlotUsage> {
-    let weight = |slot: &u16| census.slots[usize::from(*slot)];
+    let slots = (0..).zip(census.slots.iter().copied());
+    let in_use = slots.filter(|(_, weight)| weight.count > 0).collect();
 
-    let mut slots: Vec<u16> = (0..keyschema::SLOT_COUNT).collect();
-    slots.retain(|slot| weight(slot).count > 0);
-    keep_heaviest(&mut slots, weight, census.total);
-
-    let slots = slots.into_iter().map(|slot| SlotUsage {
-        tag: None,
-        slot,
-        amount: Amount::new(weight(&slot), census),
-    });
+    let slots = rank(in_use, census.total)
+        .into_iter()
+        .map(|slot| SlotUsage {
+            tag: None,
+            slot: slot.item,
+            amount: Amount::new(slot.weight, census),
+            stands_out: slot.stands_out,
+        });
     slots.collect()
 }
 
-/// Sorts by the larger of each item's two shares, of keys and of memory, and keeps the first few.
-fn keep_heaviest<T>(items: &mut Vec<T>, weight: impl Fn(&T) -> Weight, total: Weight) {
-    let share = |item: &T| {
-        let weight = weight(item);
-        let of_keys = weight.count as f64 / total.count.max(1) as f64;
-        let of_memory = weight.bytes as f64 / total.bytes.max(1) as f64;
-        of_keys.max(of_memory)
-    };
-
-    items.sort_by(|a, b| share(b).total_cmp(&share(a)));
-    items.truncate(MAX_HEAVIEST);
-}
-
-fn warnings(tags: &[SlotUsage], slots: &[SlotUsage], total: Weight) -> Vec<String> {
+fn warnings_of_weight(tags: &[SlotUsage], slots: &[SlotUsage], total: Weight) -> Vec<String> {
     let mut warnings = Vec::new();
 
     let mut slots_of_heavy_tags = Vec::new();

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use keyschema::contract::Entry;
 use keyschema::migration::{self, Options};
 
-use crate::{contract, server};
+use crate::{contract, rules, server};
 
 /// Move keys from their #[was] names to their current ones
 ///
@@ -36,6 +36,10 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value = "keep-old")]
     on_deleted: OnDeleted,
 
+    /// After a roll-back, trust the keys that had lost a conflict on the way there
+    #[arg(long)]
+    pub(super) forget_conflicts: bool,
+
     /// Also move keys that may be another entry's or another service's
     #[arg(long)]
     pub(super) loose: bool,
@@ -43,6 +47,11 @@ pub struct Arguments {
     /// Also move values over 16 MiB, although each stalls a server
     #[arg(long)]
     pub(super) move_large: bool,
+
+    /// If a server refuses MEMORY USAGE, take each value to be small. A large one could then stall
+    /// it, or make it evict
+    #[arg(long)]
+    pub(super) assume_small: bool,
 
     /// This is a cache that may lose keys: go on even if that makes a server evict some
     #[arg(long)]
@@ -56,9 +65,8 @@ pub struct Arguments {
     #[arg(long, value_name = "COUNT")]
     pub(super) replicas: Option<usize>,
 
-    /// Show keys as they are; they may hold secrets
-    #[arg(long)]
-    pub(super) show_values: bool,
+    #[command(flatten)]
+    pub(super) rules: rules::Arguments,
 
     #[command(flatten)]
     pub(super) connection: server::Arguments,

@@ -20,6 +20,9 @@ const CAME_BACK: &str = "an old name came back after its key was dealt with, so 
 const UNCONFIRMED: &str = "a replica did not confirm the last writes, so the old values were kept; \
                            mend it, and run again";
 
+/// What `--assume-small` takes each value to be.
+const ASSUMED_BYTES: u64 = 16 << 10;
+
 pub struct Batches<'a, 'j, 'r> {
     pub job: &'j mut Job<'a>,
     pub router: &'j mut Router<'r>,
@@ -31,7 +34,7 @@ impl<'a> Batches<'a, '_, '_> {
     /// Takes all tasks to their ends, or as far as a dry run or a stop allows.
     pub fn run(&mut self, mut tasks: Vec<Task<'a>>) -> Result<()> {
         loop {
-            drive(self.router, tasks.iter_mut().map(|task| &mut task.progress));
+            drive(self.router, tasks.iter_mut().map(|task| &mut task.mover));
             tasks.retain_mut(|task| !self.record_end(task));
             if tasks.is_empty() || self.job.is_stopped() {
                 return Ok(());
@@ -50,8 +53,8 @@ impl<'a> Batches<'a, '_, '_> {
 
     /// Records what a move that is ready would do.
     fn rehearse(&mut self, task: &Task<'_>, room: &Room) -> Result<()> {
-        let fate = match task.progress.step() {
-            Step::Ready(Intent::Copy { bytes }) => match self.weigh(task, bytes, room)? {
+        let fate = match task.mover.step() {
+            Step::Ready(Intent::Copy { bytes }) => match self.weigh(task, bytes)? {
                 None => Fate::Large,
                 Some((cost, source, target)) => match room.judge(&cost, source, target) {
                     Admission::Now | Admission::Later => Fate::Moved,
@@ -60,6 +63,9 @@ impl<'a> Batches<'a, '_, '_> {
             },
             Step::Ready(Intent::Delete) => Fate::Dropped,
             Step::Ready(Intent::Finish) => Fate::Unfinished,
+            Step::Ready(Intent::ForgetConflict) if !self.job.arguments.forget_conflicts => {
+                Fate::Stale
+            }
             _ => return Ok(()),
         };
 
@@ -69,26 +75,36 @@ impl<'a> Batches<'a, '_, '_> {
 
     /// Lets a move that is ready go on, declines it, or leaves it for the next batch.
     fn decide(&mut self, task: &mut Task<'_>, room: &mut Room) -> Result<()> {
-        let bytes = match task.progress.step() {
+        let bytes = match task.mover.step() {
             Step::Ready(Intent::Copy { bytes }) => bytes,
             // An earlier pass has deleted or moved this key, so this is a newer value.
             Step::Ready(Intent::Delete) if self.was_dealt_with(task) => {
                 self.job.tally.stop(CAME_BACK);
                 return decline(task, Fate::CameBack);
             }
+            Step::Ready(Intent::ForgetConflict) if !self.job.arguments.forget_conflicts => {
+                return decline(task, Fate::Stale);
+            }
+            // A conflict that was met earlier in this pass may now have another outcome.
+            Step::Ready(Intent::ForgetConflict) => {
+                self.job.tally.pass.has_worked = true;
+                self.job.tally.pass.has_freed_keys = true;
+                task.mover.proceed();
+                return Ok(());
+            }
             _ => {
-                task.progress.proceed();
+                task.mover.proceed();
                 return Ok(());
             }
         };
 
-        let Some((cost, source, target)) = self.weigh(task, bytes, room)? else {
+        let Some((cost, source, target)) = self.weigh(task, bytes)? else {
             return decline(task, Fate::Large);
         };
         match room.admit(&cost, source, target) {
             Admission::Now => {
                 self.job.has_copied = true;
-                task.progress.proceed();
+                task.mover.proceed();
                 Ok(())
             }
             Admission::Later => Ok(()),
@@ -105,27 +121,24 @@ impl<'a> Batches<'a, '_, '_> {
         &mut self,
         task: &Task<'_>,
         bytes: Option<u64>,
-        room: &Room,
     ) -> Result<Option<(Cost, usize, usize)>> {
-        let may_be_large = self.job.arguments.move_large;
+        let arguments = self.job.arguments;
         let key = task.subject();
 
         match bytes {
             Some(bytes) => self.job.tally.record_size(key, bytes, &self.job.mask),
-            None if room.is_limited() => bail!(
-                "a server refuses MEMORY USAGE, so a batch could exceed its memory limit; allow \
-                 that command, or add --move-large and --allow-eviction if this is a cache that \
-                 may lose keys"
+            None if arguments.assume_small => {
+                let coverage = &mut self.job.tally.coverage;
+                coverage.note_unknown("the sizes of values: MEMORY USAGE is refused");
+            }
+            None => bail!(
+                "a server refuses MEMORY USAGE, so a large value could stall it or make it evict; \
+                 allow that command, or add --assume-small"
             ),
-            None if !may_be_large => bail!(
-                "a server refuses MEMORY USAGE, so a large value could stall it; allow that \
-                 command, or add --move-large"
-            ),
-            None => {}
         }
 
-        let bytes = bytes.unwrap_or(0);
-        if bytes > LARGE_VALUE_BYTES && !may_be_large {
+        let bytes = bytes.unwrap_or(ASSUMED_BYTES);
+        if bytes > LARGE_VALUE_BYTES && !arguments.move_large {
             return Ok(None);
         }
 
@@ -141,16 +154,18 @@ impl<'a> Batches<'a, '_, '_> {
 
     /// Returns whether the task has ended.
     fn record_end(&mut self, task: &mut Task<'a>) -> bool {
-        let Step::Done(outcome) = task.progress.step() else {
+        let Step::Done(outcome) = task.mover.step() else {
             return false;
         };
 
         if task.is_sweep {
-            let plan = self.job.planner.plan(task.progress.old_name());
+            let plan = self.job.planner.plan(task.mover.old_name());
             task.origin = plan.map(|plan| plan.origin);
         }
 
-        if let Some(fate) = self.judge(outcome, task) {
+        // The scan also finds the journal of a key that is left, and counts it then.
+        let is_counted = |fate: &Fate| !(task.is_sweep && fate.is_left());
+        if let Some(fate) = self.judge(outcome, task).filter(is_counted) {
             self.job.record(task.subject(), fate);
         }
         true
@@ -165,20 +180,22 @@ impl<'a> Batches<'a, '_, '_> {
             Outcome::Conflict => Fate::Conflict,
             Outcome::NewDeleted => Fate::NewDeleted,
             Outcome::WrongType => Fate::WrongType,
-            // The scan finds the stash too, and counts it then.
-            Outcome::Stuck if task.is_sweep => return None,
             Outcome::Stuck => Fate::Stashed,
             Outcome::Declined => task.declined_as?,
             Outcome::PutBack => {
                 tally.pass.has_worked = true;
-                tally.pass.has_put_back = true;
+                tally.pass.has_freed_keys = true;
                 return None;
             }
             Outcome::CameBack => {
                 tally.stop(CAME_BACK);
                 Fate::CameBack
             }
-            Outcome::MovedUnconfirmed | Outcome::Unreplicated => {
+            Outcome::MovedUnconfirmed => {
+                tally.stop(UNCONFIRMED);
+                Fate::Unconfirmed
+            }
+            Outcome::Unreplicated => {
                 tally.stop(UNCONFIRMED);
                 Fate::Failed
             }
@@ -192,18 +209,24 @@ impl<'a> Batches<'a, '_, '_> {
                 tally.problem(why_failed(error));
                 Fate::Failed
             }
-            _ => return None,
+            Outcome::Absent | Outcome::MovedByAnother => return None,
+            unknown => unreachable!("the library is pinned, and has no outcome {unknown:?}"),
         })
     }
 }
 
 fn decline(task: &mut Task<'_>, fate: Fate) -> Result<()> {
     task.declined_as = Some(fate);
-    task.progress.decline();
+    task.mover.decline();
     Ok(())
 }
 
 fn why_failed(error: &RedisError) -> String {
+    if matches!(error.code(), Some("ASK" | "TRYAGAIN")) {
+        return "a key could not be moved, since its old or its new slot is being moved; run again \
+                once that is over"
+            .to_owned();
+    }
     let cause = describe(error);
 
     // That is how a server answers a value that it finds too long.

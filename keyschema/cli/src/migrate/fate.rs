@@ -11,6 +11,7 @@ pub enum Fate {
     Conflict,
     Outranked,
     NewDeleted,
+    Stale,
     Stashed,
     WrongType,
     Ambiguous,
@@ -22,13 +23,14 @@ pub enum Fate {
     NoRoom,
     CameBack,
     Unfinished,
+    Unconfirmed,
     Failed,
 }
 
 impl Fate {
     /// Whether the key still needs something done.
     pub fn is_left(self) -> bool {
-        !matches!(self, Self::Moved | Self::Dropped)
+        self.cure().is_some()
     }
 
     pub fn is_conflict(self) -> bool {
@@ -41,50 +43,61 @@ impl Fate {
             Self::Moved => "would be moved",
             Self::Dropped if is_applied => "deleted in favour of the new name",
             Self::Dropped => "would be deleted in favour of the new name",
-            Self::Conflict => {
-                "left: a conflict, since both names exist. If the new values are the right ones, \
-                 add --on-conflict keep-new"
-            }
-            Self::Outranked => {
-                "left: the same key is also stored under a name that is declared first, which wins"
-            }
+            Self::Conflict => "both names exist",
+            Self::Outranked => "also stored under a name that is declared first, which wins",
             Self::NewDeleted => {
-                "left: the new name was written and then deleted, so this value may be stale. \
-                 Choose with --on-deleted"
+                "the new name was written and then deleted, so this value may be stale"
             }
             Self::Stashed => {
-                "left: the old name was written during its move, and the earlier value is in \
-                 keyschema:move:{N}:stash:OLD. Delete one of the two, and run again"
+                "both names were written during its move, so the first value is still in \
+                 keyschema:move:{N}:stash:OLD"
             }
-            Self::WrongType => "left: of another type than the entry, so not ours",
-            Self::Ambiguous => {
-                "left: also fits another earlier name. With --loose, the more exact name wins"
-            }
+            Self::Stale => "in use again after a roll-back, though a newer value had replaced it",
+            Self::WrongType => "of another type than the entry, so not ours",
+            Self::Ambiguous => "also fits another earlier name",
             Self::HoldsSeparator => {
-                "left: a text value holds the separator next to it, so it may not be ours. If all \
-                 such keys are, add --loose"
+                "a text value holds the separator next to it, so it may not be ours"
             }
-            Self::Unbuildable => "left: the current template refuses its values",
+            Self::Unbuildable => "the current template refuses its values",
+            Self::Unescaped => "would fit if its text were escaped",
+            Self::Unprefixed => "would fit with the prefix",
+            Self::Large => "over 16 MiB, so moving it would stall a server",
+            Self::NoRoom => "a server lacks the memory for a second copy",
+            Self::CameBack => "written again under the old name",
+            Self::Unfinished => "in its stash, in the middle of a move",
+            Self::Unconfirmed => {
+                "moved, but the old value is kept, since a replica lacks the new one"
+            }
+            Self::Failed => "its move failed",
+        }
+    }
+
+    /// `None` if the key needs nothing more.
+    pub fn cure(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Moved | Self::Dropped => return None,
+            Self::Conflict => "If the new values are the right ones, add --on-conflict keep-new.",
+            Self::Outranked => "Move the winner. This one is then a conflict.",
+            Self::NewDeleted => "Choose with --on-deleted.",
+            Self::Stashed => "Delete the old name or the stash, and run again.",
+            Self::WrongType => "If it is another service's, leave it out with --ignore.",
+            Self::Stale => "Delete it, or add --forget-conflicts if it is the right value.",
+            Self::Ambiguous => "Add --loose to let the more exact name win, or move it yourself.",
+            Self::HoldsSeparator => "If all such keys are yours, add --loose.",
+            Self::Unbuildable => "Move it yourself, or make the value `Escaped`.",
             Self::Unescaped => {
-                "left: would fit if its text were escaped. If the value has only now become \
-                 `Escaped`, declare #[was(\"..\", unescaped)]"
+                "If the value has only now become `Escaped`, declare #[was(\"..\", unescaped)]."
             }
             Self::Unprefixed => {
-                "left: would fit with the prefix. If the struct has only now gained it, declare \
-                 #[was(\"..\", unprefixed)]"
+                "If the struct has only now gained its prefix, declare #[was(\"..\", unprefixed)]."
             }
-            Self::Large => {
-                "left: over 16 MiB, so moving it would stall a server. Add --move-large at a quiet \
-                 time"
-            }
+            Self::Large => "Add --move-large at a quiet time.",
             Self::NoRoom => {
-                "left: a server lacks the memory for a second copy. Raise maxmemory, or add \
-                 --allow-eviction if this is a cache that may lose keys"
+                "Raise maxmemory, or add --allow-eviction if this is a cache that may lose keys."
             }
-            Self::CameBack => "written again under the old name",
-            Self::Unfinished if is_applied => "in its stash; run again to finish the move",
-            Self::Unfinished => "in its stash, in the middle of a move that --apply would finish",
-            Self::Failed => "not finished; see the problems below",
-        }
+            Self::CameBack => "Stop whatever still writes it, and run again.",
+            Self::Unfinished => "Run with --apply.",
+            Self::Unconfirmed | Self::Failed => "Mend the problem above, and run again.",
+        })
     }
 }

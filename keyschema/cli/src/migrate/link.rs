@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use keyschema::migration::{expected_replicas, scripts};
+use keyschema::migration::{SideKey, expected_replicas, scripts};
 use redis::{Connection, RedisResult, Value};
+
+use crate::server::is_refusal;
 
 pub struct Link {
     connection: Connection,
@@ -26,11 +28,16 @@ pub enum Purpose {
 }
 
 impl Link {
-    pub fn new(mut connection: Connection, id: LinkId, purpose: Purpose) -> RedisResult<Self> {
+    pub fn new(
+        mut connection: Connection,
+        id: LinkId,
+        purpose: Purpose,
+        is_cluster: bool,
+    ) -> RedisResult<Self> {
         let replicas = match purpose {
             Purpose::Reading => 0,
             Purpose::Writing(Some(count)) => count,
-            Purpose::Writing(None) => count_replicas(&mut connection)?,
+            Purpose::Writing(None) => count_replicas(&mut connection, is_cluster)?,
         };
 
         if let Purpose::Writing(_) = purpose {
@@ -63,7 +70,20 @@ impl Link {
     }
 
     pub fn info(&mut self, section: &str) -> RedisResult<String> {
-        redis::cmd("INFO").arg(section).query(&mut self.connection)
+        info(&mut self.connection, section)
+    }
+
+    /// Whether the replicas confirm a write now. Without one, WAIT would not ask them.
+    pub fn test_replicas(&mut self, own_slot: Option<u16>, timeout: Duration) -> RedisResult<bool> {
+        if let Some(slot) = own_slot.filter(|_| self.replicas > 0) {
+            let scratch = SideKey::Movers.name(slot, "");
+            let mut write = redis::pipe();
+            write.set(&scratch, "").del(&scratch);
+
+            // A server that refuses writes is reported by the first move.
+            let _ = write.exec(&mut self.connection);
+        }
+        self.wait(timeout)
     }
 
     /// Whether the replicas have everything that was written over this connection.
@@ -81,13 +101,22 @@ impl Link {
     }
 }
 
-fn count_replicas(connection: &mut Connection) -> RedisResult<usize> {
-    let info: String = redis::cmd("INFO").arg("replication").query(connection)?;
-    let nodes = match redis::cmd("CLUSTER").arg("NODES").query(connection) {
-        Err(error) if error.to_string().contains("cluster support disabled") => String::new(),
-        nodes => nodes?,
-    };
-    Ok(expected_replicas(&info, &nodes))
+/// It is empty if the server refuses INFO.
+fn info(connection: &mut Connection, section: &str) -> RedisResult<String> {
+    match redis::cmd("INFO").arg(section).query(connection) {
+        Err(error) if is_refusal(&error) => Ok(String::new()),
+        reply => reply,
+    }
+}
+
+fn count_replicas(connection: &mut Connection, is_cluster: bool) -> RedisResult<usize> {
+    if is_cluster {
+        let nodes: String = redis::cmd("CLUSTER").arg("NODES").query(connection)?;
+        Ok(expected_replicas("", &nodes))
+    } else {
+        let info: String = redis::cmd("INFO").arg("replication").query(connection)?;
+        Ok(expected_replicas(&info, ""))
+    }
 }
 
 fn is_protocol_error(details: Option<&str>) -> bool {

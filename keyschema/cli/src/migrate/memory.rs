@@ -30,7 +30,7 @@ const SIDE_KEY_BYTES: u64 = 400;
 pub struct Memory {
     pub address: String,
     /// The bytes that count towards the limit.
-    pub used: u64,
+    pub used: Option<u64>,
     pub limit: Option<u64>,
     pub policy: String,
     /// The bytes between the two.
@@ -53,11 +53,21 @@ impl Memory {
 
         Some(Self {
             address,
-            used,
+            used: Some(used),
             limit,
             policy: info.get("maxmemory_policy")?,
             room: limit.map(|limit| limit.saturating_sub(used)),
         })
+    }
+
+    pub fn unknown(address: String) -> Self {
+        Self {
+            address,
+            used: None,
+            limit: None,
+            policy: "unknown".to_owned(),
+            room: None,
+        }
     }
 
     pub fn evicts(&self) -> bool {

@@ -11,6 +11,7 @@ mod fate;
 mod interrupt;
 mod job;
 mod link;
+mod matches;
 mod memory;
 mod origin;
 mod pass;
@@ -48,10 +49,13 @@ pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
             is_loose: arguments.loose,
         },
         servers: &servers,
-        mask: Mask::new(&contract, arguments.show_values),
+        mask: Mask::new(&contract, arguments.rules.show_values),
         progress: Progress::new("keys", arguments.rate),
         interrupt: Interrupt::install()?,
-        tally: Tally::default(),
+        tally: Tally {
+            coverage: arguments.contract.coverage(),
+            ..Tally::default()
+        },
         has_copied: false,
     };
     if let Err(error) = pass::run_all(&mut job) {
@@ -59,7 +63,7 @@ pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
     }
     job.progress.bar.finish_and_clear();
 
-    let report = Report::new(job.tally, &origins, arguments.apply);
+    let report = Report::new(job.tally, &job.planner, &job.mask, arguments.apply);
     output.print(&report, || report.page().text(report.status))?;
     Ok(report.status)
 }

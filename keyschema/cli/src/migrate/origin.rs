@@ -60,7 +60,7 @@ impl Origins {
                 entry,
                 rank: 0,
                 template: entry.template(),
-                pieces: leak(entry.pieces().with_prefix("").pieces().collect()),
+                pieces: leak(entry.pieces().with_prefix("").pieces()),
                 doubt: None,
                 prefix,
             });

@@ -8,7 +8,7 @@ use super::job::Job;
 use super::link::Purpose;
 use super::router::Router;
 use super::task::Tasks;
-use crate::server::{Node, Scan, Topology, describe_at};
+use crate::server::{Node, Role, Scan, Topology, describe_at, is_refusal};
 
 /// Enough for resharding to settle. Past it, something is still writing old names.
 const MAX_EXTRA_PASSES: usize = 10;
@@ -26,7 +26,7 @@ pub fn run_all(job: &mut Job<'_>) -> Result<()> {
     let ranks = entries.map(|entry| entry.declared().was.len()).max();
     let max_passes = ranks.unwrap_or(0) + MAX_EXTRA_PASSES;
 
-    let mut topology = job.servers.topology(&job.servers.seed())?;
+    let mut topology = survey(job)?;
     check_primaries(job, &topology)?;
 
     let mut was_idle = false;
@@ -34,26 +34,53 @@ pub fn run_all(job: &mut Job<'_>) -> Result<()> {
 
     for pass in 0..max_passes {
         run_one(job, &topology, pass, finished_ranks)?;
-        if !job.arguments.apply || job.is_stopped() {
+        if job.is_stopped() {
             return Ok(());
         }
 
         let now = job.servers.any_topology(&topology)?;
         let is_steady = now == topology;
-        let outcome = &job.tally.pass;
-
-        let is_idle = !outcome.has_worked;
-        if is_idle && (is_steady || was_idle) {
+        if !job.arguments.apply {
+            ensure!(
+                is_steady,
+                "slots were being moved, so some keys may have been missed"
+            );
             return Ok(());
         }
 
-        let was_whole = is_steady && outcome.problems.is_empty() && !outcome.has_put_back;
+        let outcome = &job.tally.pass;
+        let is_idle = !outcome.has_worked;
+        if is_idle && is_steady {
+            return Ok(());
+        }
+        ensure!(
+            !(is_idle && was_idle),
+            "slots keep moving, so some keys may have been missed; run again once the cluster is \
+             at rest"
+        );
+
+        let was_whole = is_steady && outcome.problems.is_empty() && !outcome.has_freed_keys;
         finished_ranks = if was_whole { pass + 1 } else { 0 };
         was_idle = is_idle;
         topology = now;
     }
 
     bail!("keys with old names still appear after {max_passes} passes: something still writes them")
+}
+
+fn survey(job: &mut Job<'_>) -> Result<Topology> {
+    let coverage = &mut job.tally.coverage;
+    let survey = job.servers.survey(coverage)?;
+    ensure!(
+        survey.role == Role::Primary,
+        "this is a replica; give the URL of its primary"
+    );
+
+    // Another database may be another environment's, so its keys are never moved unasked.
+    if let Err(error) = survey.cover_database(job.servers, coverage) {
+        job.tally.gaps.push(error.to_string());
+    }
+    Ok(survey.topology)
 }
 
 fn run_one(
@@ -140,13 +167,21 @@ fn connect<'a>(job: &mut Job<'a>, topology: &Topology) -> Result<Router<'a>> {
     };
     let mut router = Router::new(job.servers, topology.clone(), purpose);
 
-    for node in &topology.primaries {
-        let is_whole = router.with_link(node, |link| link.wait(job.servers.timeout));
-        ensure!(
-            is_whole.map_err(|error| anyhow!(describe_at(node, &error)))?,
-            "{node}: a replica does not answer, so a failover could lose a moved key; mend it, or \
-             lower --replicas"
-        );
+    for (index, node) in topology.primaries.iter().enumerate() {
+        let slot = topology.first_slot(index);
+        match router.with_link(node, |link| link.test_replicas(slot, job.servers.timeout)) {
+            Ok(true) => {}
+            Ok(false) => bail!(
+                "{node}: a replica does not answer, so a failover could lose a moved key; mend it, \
+                 or lower --replicas"
+            ),
+            Err(error) if is_refusal(&error) => bail!(
+                "{}, so the tool cannot wait for replicas; to move keys without that, add \
+                 --replicas 0",
+                describe_at(node, &error)
+            ),
+            Err(error) => bail!(describe_at(node, &error)),
+        }
     }
     Ok(router)
 }

@@ -1,12 +1,15 @@
 //! The report of a run.
 
+use keyschema::migration::LARGE_VALUE_BYTES;
 use serde::Serialize;
 
 use super::fate::Fate;
 use super::memory::Memory;
-use super::origin::Origins;
+use super::plan::Planner;
 use super::tally::Tally;
 use crate::contract;
+use crate::coverage::{Coverage, Fact};
+use crate::mask::Mask;
 use crate::output::{Status, printable};
 use crate::report::{Page, Row, Table, bytes, with_commas};
 
@@ -17,11 +20,13 @@ const UNKNOWN_ORIGIN: &str = "a name that this contract does not have";
 pub struct Report {
     pub status: Status,
     partial: bool,
+    covered: Coverage,
     problems: Vec<String>,
     warnings: Vec<String>,
     applied: bool,
     /// In the last pass.
     scanned: u64,
+    ignored: u64,
     moved: u64,
     dropped: u64,
     conflicts: u64,
@@ -30,6 +35,7 @@ pub struct Report {
     templates: Vec<Line>,
     largest: Vec<LargeValue>,
     primaries: Vec<Memory>,
+    hint: Option<&'static str>,
 }
 
 /// The keys of one earlier name that met one fate.
@@ -39,6 +45,7 @@ struct Line {
     from: Option<String>,
     to: Option<String>,
     outcome: Fate,
+    cure: Option<&'static str>,
     keys: u64,
     samples: Vec<String>,
 }
@@ -51,8 +58,9 @@ struct LargeValue {
 }
 
 impl Report {
-    pub fn new(tally: Tally, origins: &Origins, applied: bool) -> Self {
-        let origin = |position: Option<usize>| position.map(|position| origins.get(position));
+    pub fn new(mut tally: Tally, planner: &Planner<'_>, mask: &Mask, applied: bool) -> Self {
+        let origin =
+            |position: Option<usize>| position.map(|position| planner.origins.get(position));
         let from = |position| origin(position).map(|origin| printable(origin.template));
 
         let mut templates = Vec::new();
@@ -63,6 +71,7 @@ impl Report {
                 from: from(position),
                 to: entry.map(contract::template),
                 outcome,
+                cure: outcome.cure(),
                 keys: count.keys,
                 samples: count.samples,
             });
@@ -70,12 +79,29 @@ impl Report {
 
         // Beside keys that have the prefix, those without it are likely another environment's.
         let is_only_a_hint =
-            |line: &mut Line| line.outcome == Fate::Unprefixed && tally.pass.has_known_key;
+            |line: &mut Line| line.outcome == Fate::Unprefixed && tally.matches.is_prefix_confirmed;
         let hints = templates.extract_if(.., is_only_a_hint);
-        let warnings = hints.map(|line| line.warning(applied)).collect();
+        let mut warnings: Vec<String> = hints.map(|line| line.warning(applied)).collect();
 
-        let stop = tally.stop.map(|reason| format!("stopped: {reason}"));
-        let problems: Vec<String> = stop.into_iter().chain(tally.pass.problems).collect();
+        let mut entries = planner.contract.entries().iter();
+        if entries.all(|entry| entry.declared().was.is_empty()) {
+            warnings.push("the contract has no #[was]; is it up to date?".to_owned());
+        }
+
+        if tally.stop.is_some() {
+            tally
+                .coverage
+                .note_unknown("how many keys are still to be moved: the run stopped early");
+        }
+        let mut problems: Vec<String> = tally.stop.into_iter().chain(tally.pass.problems).collect();
+        problems.extend(tally.gaps);
+
+        // Any other finding or problem says more than this one.
+        let is_all_well =
+            problems.is_empty() && !templates.iter().any(|line| line.outcome.is_left());
+        if is_all_well {
+            problems.extend(tally.matches.doubt(planner.contract));
+        }
 
         let largest = tally.largest.into_iter().map(|value| LargeValue {
             bytes: value.bytes,
@@ -91,9 +117,12 @@ impl Report {
             status: Status::of(total(Fate::is_left) > 0).with_problems(&problems),
             partial: !problems.is_empty(),
             problems,
+            covered: tally.coverage,
+            hint: mask.hint(),
             warnings,
             applied,
             scanned: tally.pass.scanned,
+            ignored: tally.pass.ignored,
             moved: total(|fate| fate == Fate::Moved),
             dropped: total(|fate| fate == Fate::Dropped),
             conflicts: total(Fate::is_conflict),
@@ -105,72 +134,133 @@ impl Report {
     }
 
     pub fn page(&self) -> Page {
-        let mut tables = vec![Table {
-            title: "Keys with earlier names",
-            heads: vec!["keys"],
-            rows: self
-                .templates
-                .iter()
-                .map(|line| line.row(self.applied))
-                .collect(),
-        }];
+        let mut left = Table::new("Left", &["keys", "names"]);
+        let mut done = Table::new(
+            if self.applied { "Done" } else { "To be done" },
+            &["keys", "names"],
+        );
+        for line in &self.templates {
+            let table = if line.outcome.is_left() {
+                &mut left
+            } else {
+                &mut done
+            };
+            table.rows.push(self.row(line));
+        }
 
         // After a real run, sizes matter only if they may be why something was left.
+        let mut tables = vec![done];
         let is_about_size = |line: &Line| matches!(line.outcome, Fate::Large | Fate::NoRoom);
         if !self.applied || self.partial || self.templates.iter().any(is_about_size) {
-            tables.push(Table {
-                title: "Largest values",
-                heads: vec!["memory"],
-                rows: self.largest.iter().map(LargeValue::row).collect(),
-            });
-            tables.push(Table {
-                title: "Primaries",
-                heads: vec!["used", "limit", "room"],
-                rows: self.primaries.iter().map(primary_row).collect(),
-            });
+            tables.push(self.largest_table());
+            tables.push(self.primaries_table());
+        }
+
+        let mut covered = self.covered.facts(Fact::new("Keys", self.keys_in_words()));
+        if !self.applied {
+            covered.push(Fact::new("Dry run", "nothing was written; add --apply"));
         }
 
         Page {
-            summary: self.summary(),
+            covered,
             problems: self.problems.clone(),
+            findings: vec![left],
             warnings: self.warnings.clone(),
             tables,
+            hint: self.hint,
             ..Page::default()
         }
     }
 
-    fn summary(&self) -> String {
-        let scanned = with_commas(self.scanned);
+    fn keys_in_words(&self) -> String {
+        let mut scanned = format!("{} scanned", with_commas(self.scanned));
+        if self.ignored > 0 {
+            scanned += &format!(", {} ignored", with_commas(self.ignored));
+        }
+
         let moved = with_commas(self.moved);
         let dropped = with_commas(self.dropped);
         let left = with_commas(self.left);
 
         if self.applied {
-            format!("Keys scanned: {scanned}; moved: {moved}; deleted: {dropped}; left: {left}.")
+            format!("{scanned}; {moved} moved, {dropped} deleted, {left} left")
         } else {
-            format!(
-                "A dry run, which wrote nothing; add --apply. Keys scanned: {scanned}; to move: \
-                 {moved}; to delete: {dropped}; to leave: {left}."
-            )
+            format!("{scanned}; {moved} to move, {dropped} to delete, {left} to leave")
         }
+    }
+
+    fn row(&self, line: &Line) -> Row {
+        let mut row = Row::new(line.keys, [], line.names());
+        row.notes.push(line.note(self.applied));
+        row.cure = line.cure;
+
+        // A masked sample tells only a slot.
+        if self.hint.is_none() {
+            for sample in &line.samples {
+                row.note_example(Some(sample));
+            }
+        }
+        row
+    }
+
+    fn largest_table(&self) -> Table {
+        let mut table = Table::new("Largest values", &["memory", "key"]);
+
+        // Past the first, a value that is no larger than the rest is an arbitrary choice.
+        let least = self.largest.last().map_or(0, |value| value.bytes);
+        let stands_out = |value: &LargeValue| value.bytes > (2 * least).min(LARGE_VALUE_BYTES);
+
+        for (position, value) in self.largest.iter().enumerate() {
+            if position == 0 || stands_out(value) {
+                let from = value.from.as_deref().unwrap_or(UNKNOWN_ORIGIN);
+                let mut row = Row::new(value.bytes, [], format!("{from}, {}", value.key));
+                row.figures = vec![bytes(Some(value.bytes))];
+                table.rows.push(row);
+            }
+        }
+        table
+    }
+
+    fn primaries_table(&self) -> Table {
+        let mut table = Table::new("Memory", &["used", "limit", "room", "primary"]);
+
+        for primary in &self.primaries {
+            let policy = match primary.limit {
+                None if primary.used.is_some() => "no limit".to_owned(),
+                _ => printable(&primary.policy),
+            };
+
+            let mut row = Row::new(0, [], format!("{}, {policy}", primary.address));
+            row.figures = [primary.used, primary.limit, primary.room]
+                .map(bytes)
+                .into();
+            table.rows.push(row);
+        }
+        table
     }
 }
 
 impl Line {
-    fn row(&self, is_applied: bool) -> Row {
+    /// For keys that are left, it starts with the name that the manual and the JSON use.
+    fn note(&self, is_applied: bool) -> String {
         let explanation = self.outcome.explain(is_applied);
-        let samples = self.samples.join("; ");
 
-        Row {
-            note: Some(format!("{explanation}\nsuch as {samples}")),
-            ..Row::new(self.keys, [], self.names())
+        match serde_json::to_value(self.outcome) {
+            Ok(serde_json::Value::String(name)) if self.outcome.is_left() => {
+                format!("{name}: {explanation}")
+            }
+            _ => explanation.to_owned(),
         }
     }
 
     fn warning(&self, is_applied: bool) -> String {
         let keys = with_commas(self.keys);
         let explanation = self.outcome.explain(is_applied);
-        format!("{keys} keys like {} were {explanation}", self.names())
+        let cure = self.cure.unwrap_or_default();
+        format!(
+            "{keys} keys like {} {explanation}, and were left. {cure}",
+            self.names()
+        )
     }
 
     fn names(&self) -> String {
@@ -179,33 +269,5 @@ impl Line {
             (Some(from), _) => from.clone(),
             (None, _) => UNKNOWN_ORIGIN.to_owned(),
         }
-    }
-}
-
-impl LargeValue {
-    fn row(&self) -> Row {
-        let from = self.from.as_deref().unwrap_or(UNKNOWN_ORIGIN);
-        Row {
-            amount: self.bytes,
-            figures: vec![bytes(Some(self.bytes))],
-            label: format!("{from}, {}", self.key),
-            note: None,
-        }
-    }
-}
-
-fn primary_row(primary: &Memory) -> Row {
-    let policy = match primary.limit {
-        Some(_) => printable(&primary.policy),
-        None => "no limit".to_owned(),
-    };
-
-    Row {
-        amount: primary.used,
-        figures: [Some(primary.used), primary.limit, primary.room]
-            .map(bytes)
-            .into(),
-        label: format!("{}, {policy}", primary.address),
-        note: None,
     }
 }

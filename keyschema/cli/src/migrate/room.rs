@@ -1,6 +1,6 @@
 //! Fills one batch with as many moves as the primaries have room for.
 
-use anyhow::{Context as _, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 
 use super::memory::{BATCH_BYTES, Cost, Memory};
 use super::router::Router;
@@ -47,8 +47,14 @@ impl Room {
             let info = router.with_link(&node, |link| link.info("memory"));
             let info = info.map_err(|error| anyhow!(describe_at(&node, &error)))?;
 
-            let memory = Memory::parse(node.to_string(), &info);
-            primaries.push(memory.with_context(|| format!("{node}: INFO lacks its memory limit"))?);
+            primaries.push(match Memory::parse(node.to_string(), &info) {
+                Some(memory) => memory,
+                None if allows_eviction => Memory::unknown(node.to_string()),
+                None => bail!(
+                    "{node}: INFO does not tell its free memory; allow that command, or add \
+                     --allow-eviction to go on although it might evict keys"
+                ),
+            });
         }
 
         let budget = |memory: &Memory| {
@@ -86,11 +92,6 @@ impl Room {
             .unwrap_or(u64::MAX);
 
         usize::try_from(least / READ_BYTES_PER_KEY).unwrap_or(usize::MAX)
-    }
-
-    /// Whether some primary has a limit that must be kept.
-    pub fn is_limited(&self) -> bool {
-        self.budgets.iter().any(|&budget| budget < u64::MAX)
     }
 
     /// Judges a move from the primary `source` to `target` as if it were alone.

@@ -4,8 +4,8 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{mem, thread};
 
 use keyschema::migration::Request;
 use redis::{RedisError, RedisResult, Value};
@@ -19,6 +19,8 @@ pub struct Router<'a> {
     purpose: Purpose,
     links: HashMap<Node, Link>,
     links_made: u64,
+    /// A connection has failed, or a redirect has not said where to go.
+    is_topology_stale: bool,
 }
 
 pub struct Reply {
@@ -51,6 +53,7 @@ impl<'a> Router<'a> {
             purpose,
             links: HashMap::new(),
             links_made: 0,
+            is_topology_stale: false,
         }
     }
 
@@ -72,14 +75,15 @@ impl<'a> Router<'a> {
 
         let deadline = Instant::now() + self.servers.timeout;
         for round in 0.. {
-            let have_links_held = self.exchange(requests, &pending, &mut replies);
+            self.exchange(requests, &pending, &mut replies);
             pending.retain_mut(|request| match &replies[request.index].value {
                 Ok(_) => false,
                 Err(error) => self.redirect(error, request),
             });
 
-            // A primary may have been replaced.
-            if !have_links_held && let Ok(topology) = self.servers.any_topology(&self.topology) {
+            if mem::take(&mut self.is_topology_stale)
+                && let Ok(topology) = self.servers.any_topology(&self.topology)
+            {
                 self.topology = topology;
                 for request in &mut pending {
                     request.asks = None;
@@ -120,13 +124,8 @@ impl<'a> Router<'a> {
         waited.unwrap_or(false)
     }
 
-    /// Sends to all primaries before it reads from any. Returns `false` if a connection failed.
-    fn exchange(
-        &mut self,
-        requests: &[Request],
-        pending: &[Pending],
-        replies: &mut [Reply],
-    ) -> bool {
+    /// Sends to all primaries before it reads from any.
+    fn exchange(&mut self, requests: &[Request], pending: &[Pending], replies: &mut [Reply]) {
         let mut pipelines = vec![Pipeline::default(); self.topology.primaries.len()];
         for &request in pending {
             let Request { slot, command, .. } = &requests[request.index];
@@ -148,19 +147,17 @@ impl<'a> Router<'a> {
             }
         }
 
-        let mut have_links_held = true;
         for (node, requests, outcome) in sent {
             let mut unanswered = &requests[..];
             let receive_all = |link: &mut Link| receive(link, &mut unanswered, replies);
 
             if let Err(error) = outcome.and_then(|()| self.with_link(&node, receive_all)) {
-                have_links_held = false;
+                self.is_topology_stale = true;
                 for request in unanswered {
                     replies[request.index].value = Err(error.clone());
                 }
             }
         }
-        have_links_held
     }
 
     /// Whether the request did not run, and is worth sending again.
@@ -177,8 +174,15 @@ impl<'a> Router<'a> {
             return false;
         };
 
-        let node = Node::announced(Some(host), port, &self.servers.seed());
-        let primary = self.topology.index(node);
+        let primary = match host {
+            "" | "?" => self.topology.index_by_port(port),
+            host => Some(self.topology.index(self.servers.node_at(host, port))),
+        };
+        let Some(primary) = primary else {
+            self.is_topology_stale = true;
+            return true;
+        };
+
         match self.topology.owners.get_mut(usize::from(slot)) {
             Some(owner) if error.code() == Some("MOVED") => *owner = Some(primary),
             _ => request.asks = Some(primary),
@@ -196,6 +200,7 @@ impl<'a> Router<'a> {
                     connection,
                     LinkId(self.links_made),
                     self.purpose,
+                    self.topology.is_cluster,
                 )?)
             }
         })

@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::fate::Fate;
+use super::matches::Matches;
 use super::memory::Memory;
 use super::origin::Origin;
+use crate::coverage::Coverage;
 use crate::mask::{Mask, show};
 
 const SAMPLES: usize = 3;
@@ -13,6 +15,10 @@ const MAX_PROBLEMS: usize = 10;
 
 #[derive(Default)]
 pub struct Tally {
+    pub coverage: Coverage,
+    /// Why the run is not whole, even though it goes on.
+    pub gaps: Vec<String>,
+    pub matches: Matches,
     /// By the position of the origin. A move that another contract began has none.
     pub counts: BTreeMap<(Option<usize>, Fate), Count>,
     /// The largest first.
@@ -28,11 +34,12 @@ pub struct Tally {
 #[derive(Default)]
 pub struct PassTally {
     pub scanned: u64,
+    /// Keys with earlier names that `--ignore` matches.
+    pub ignored: u64,
     /// Whether another pass could find something else than this one did.
     pub has_worked: bool,
-    pub has_put_back: bool,
-    /// Whether any key has a name that the contract knows, current or earlier.
-    pub has_known_key: bool,
+    /// Whether the next pass may move or delete a key that this one could not.
+    pub has_freed_keys: bool,
     pub problems: BTreeSet<String>,
 }
 

@@ -13,7 +13,7 @@ use super::tally::Subject;
 
 /// A move, with the name that it is reported under.
 pub struct Task<'a> {
-    pub progress: Move,
+    pub mover: Move,
     pub origin: Option<&'a Origin>,
     /// Whether it began at a side key in the new slot. It learns the old name on the way, and
     /// another task may be dealing with that name too.
@@ -26,8 +26,8 @@ impl Task<'_> {
     pub fn subject(&self) -> Subject<'_> {
         Subject {
             origin: self.origin,
-            old: self.progress.old_name(),
-            new: self.progress.new_name(),
+            old: self.mover.old_name(),
+            new: self.mover.new_name(),
         }
     }
 }
@@ -74,6 +74,11 @@ impl<'a, 'j> Tasks<'a, 'j> {
 
         for &old in keys {
             let Some(plan) = self.plan(old) else { continue };
+            if self.job.arguments.rules.ignores(old.as_bytes()) {
+                self.job.tally.pass.ignored += 1;
+                continue;
+            }
+
             let new = match &plan.new {
                 Ok(new) => new,
                 Err(fate) => {
@@ -116,19 +121,21 @@ impl<'a, 'j> Tasks<'a, 'j> {
     fn plan(&mut self, key: &str) -> Option<Plan<'a>> {
         let plan = self.job.planner.plan(key);
 
-        let pass = &mut self.job.tally.pass;
-        pass.has_known_key = pass.has_known_key
-            || match &plan {
-                Some(plan) => plan.origin.doubt.is_none(),
-                None => self.job.planner.contract.owner(key).is_some(),
+        let matches = &mut self.job.tally.matches;
+        if !matches.is_prefix_confirmed {
+            let entry = match &plan {
+                Some(plan) => plan.origin.doubt.is_none().then_some(plan.origin.entry),
+                None => self.job.planner.contract.owner(key),
             };
+            matches.note(entry, self.job.planner.contract);
+        }
         plan
     }
 
     fn start(&mut self, plan: &Plan<'a>, old: &str, new: &str) {
         let options = self.job.arguments.options(plan.origin.entry);
         self.tasks.push(Task {
-            progress: Move::new(old, new, options),
+            mover: Move::new(old, new, options),
             origin: Some(plan.origin),
             is_sweep: false,
             declined_as: None,
@@ -169,7 +176,7 @@ impl<'a, 'j> Tasks<'a, 'j> {
         let mut origin = None;
         let mut is_sweep = true;
 
-        let progress = match SideKey::read(key.as_bytes()) {
+        let mover = match SideKey::read(key.as_bytes()) {
             Some((SideKey::Journal | SideKey::Stash, old)) => {
                 if !self.old_names.insert(old) {
                     return;
@@ -190,8 +197,8 @@ impl<'a, 'j> Tasks<'a, 'j> {
             _ => Move::finish(key),
         };
 
-        self.tasks.extend(progress.map(|progress| Task {
-            progress,
+        self.tasks.extend(mover.map(|mover| Task {
+            mover,
             origin,
             is_sweep,
             declined_as: None,

@@ -5,7 +5,7 @@ use std::fmt::{self, Write as _};
 use html_escape::encode_safe as escape;
 
 use super::figures::with_commas;
-use super::page::{Page, SlotMap, Table, verdict};
+use super::page::{Page, SlotMap, Table, verdict, with_rows};
 use crate::heaviest::{MIN_TELLING_COUNT, outsized};
 use crate::output::Status;
 
@@ -30,11 +30,24 @@ fn write_page(html: &mut String, page: &Page, status: Status) -> fmt::Result {
     write_head(html, page.title)?;
     write_summary(html, page, status)?;
 
+    for problem in &page.problems {
+        writeln!(html, r#"<p class="box bad">{}</p>"#, escape(problem))?;
+    }
+    for table in with_rows(&page.findings) {
+        write_table(html, table)?;
+    }
+    for warning in &page.warnings {
+        writeln!(html, r#"<p class="box warning">{}</p>"#, escape(warning))?;
+    }
+
     if let Some(map) = &page.slot_map {
         write_map(html, map)?;
     }
-    for table in page.tables_with_rows() {
+    for table in with_rows(&page.tables) {
         write_table(html, table)?;
+    }
+    if let Some(hint) = page.hint {
+        writeln!(html, "<p><small>{hint}</small></p>")?;
     }
 
     writeln!(html, "</html>")
@@ -53,22 +66,22 @@ fn write_head(html: &mut String, title: &str) -> fmt::Result {
 }
 
 fn write_summary(html: &mut String, page: &Page, status: Status) -> fmt::Result {
-    let summary = escape(&page.summary);
     let class = if status == Status::Ok { "good" } else { "bad" };
     let verdict = verdict(status);
     writeln!(html, "<h1>{}</h1>", page.title)?;
-    writeln!(
-        html,
-        r#"<p>{summary} <strong class="{class}">{verdict}</strong></p>"#
-    )?;
 
-    for problem in &page.problems {
-        writeln!(html, r#"<p class="box bad">{}</p>"#, escape(problem))?;
+    writeln!(html, "<dl>")?;
+    for fact in &page.covered {
+        writeln!(
+            html,
+            "<dt>{}</dt><dd>{}</dd>",
+            fact.label,
+            escape(&fact.text)
+        )?;
     }
-    for warning in &page.warnings {
-        writeln!(html, r#"<p class="box warning">{}</p>"#, escape(warning))?;
-    }
-    Ok(())
+    writeln!(html, "</dl>")?;
+
+    writeln!(html, r#"<p><strong class="{class}">{verdict}</strong></p>"#)
 }
 
 fn write_table(html: &mut String, table: &Table) -> fmt::Result {
@@ -76,32 +89,42 @@ fn write_table(html: &mut String, table: &Table) -> fmt::Result {
     let largest = largest(table.rows.iter().map(|row| row.amount));
 
     writeln!(html, "<h2>{}</h2>", table.title)?;
-    writeln!(html, "<table>")?;
-    write!(html, "<tr><th></th>")?;
-    for head in &grid.heads {
+    writeln!(html, r#"<div class="scroll"><table>"#)?;
+    write!(html, "<tr>")?;
+    for head in grid.heads.iter().chain([&grid.label_head]) {
         write!(html, "<th>{}</th>", escape(head))?;
     }
-    writeln!(html, "<th></th></tr>")?;
+    writeln!(html, "</tr>")?;
 
     for (row, figures) in table.rows.iter().zip(&grid.rows) {
-        let width = 100.0 * row.amount as f64 / largest as f64;
-        write!(
-            html,
-            r#"<tr><td><div class="bar" style="width:{width:.1}%"></div></td>"#
-        )?;
-
+        // The style sheet draws a bar of this length behind the first figure.
+        let length = 100.0 * row.amount as f64 / largest as f64;
+        write!(html, r#"<tr style="--bar:{length:.1}%">"#)?;
         for figure in figures {
             write!(html, "<td>{}</td>", escape(figure))?;
         }
 
         write!(html, "<td>{}", escape(&row.label))?;
-        if let Some(note) = &row.note {
+        for note in &row.notes {
             write!(html, "<small>{}</small>", escape(note))?;
         }
+        write_cure(html, row.cure)?;
         writeln!(html, "</td></tr>")?;
     }
 
-    writeln!(html, "</table>")
+    writeln!(html, "</table></div>")?;
+    write_cure(html, table.cure)
+}
+
+fn write_cure(html: &mut String, cure: Option<&str>) -> fmt::Result {
+    match cure {
+        Some(cure) => write!(
+            html,
+            r#"<small class="cure"><b>To do:</b> {}</small>"#,
+            escape(cure)
+        ),
+        None => Ok(()),
+    }
 }
 
 fn write_map(html: &mut String, map: &SlotMap) -> fmt::Result {

@@ -11,8 +11,9 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 use serde::Serialize;
 
-pub use self::figures::{bytes, count, percent, share, with_commas};
+pub use self::figures::{bytes, count, duration, percent, share, with_commas};
 pub use self::page::{Page, Row, SlotMap, Table};
+use crate::input;
 use crate::output::{Output, Status};
 
 #[derive(clap::Args)]
@@ -21,10 +22,6 @@ pub struct Arguments {
     /// Also write the report as one self-contained web page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-
-    /// Show keys and tags as they are; they may hold secrets
-    #[arg(long)]
-    pub show_values: bool,
 }
 
 impl Arguments {
@@ -40,7 +37,7 @@ impl Arguments {
 
         if let Some(path) = &self.html {
             fs::write(path, page.html(status))
-                .with_context(|| format!("cannot write {}", path.display()))?;
+                .with_context(|| format!("cannot write {}", input::name(path)))?;
         }
         Ok(())
     }

@@ -1,35 +1,43 @@
 //! What a report holds, whichever way it is shown.
 
 use super::figures::count;
+use crate::coverage::Fact;
 use crate::output::Status;
 
-/// All of its text is safe to print already.
+/// Its parts are shown in this order. All of its text is safe to print already.
 #[derive(Default)]
 pub struct Page {
     pub title: &'static str,
-    pub summary: String,
+    pub covered: Vec<Fact>,
     /// Why the report is partial.
     pub problems: Vec<String>,
+    pub findings: Vec<Table>,
     pub warnings: Vec<String>,
     pub tables: Vec<Table>,
     /// Only the web page shows it.
     pub slot_map: Option<SlotMap>,
+    /// How to see more.
+    pub hint: Option<&'static str>,
 }
 
 /// Columns of figures, and then a label.
 pub struct Table {
     pub title: &'static str,
+    /// The last one is the label's.
     pub heads: Vec<&'static str>,
     pub rows: Vec<Row>,
+    /// What to do about all of its rows.
+    pub cure: Option<&'static str>,
 }
 
 pub struct Row {
     /// For the length of a bar.
     pub amount: u64,
-    /// One for each head. A column that has no figure in any row is left out.
+    /// A column that has no figure in any row is left out.
     pub figures: Vec<Option<String>>,
     pub label: String,
-    pub note: Option<String>,
+    pub notes: Vec<String>,
+    pub cure: Option<&'static str>,
 }
 
 /// How much of something each slot has.
@@ -42,23 +50,30 @@ pub struct SlotMap {
 /// The heads and figures of a table, without its empty columns.
 pub(super) struct Grid<'a> {
     pub heads: Vec<&'a str>,
+    pub label_head: &'a str,
     pub rows: Vec<Vec<&'a str>>,
 }
 
-impl Page {
-    pub(super) fn tables_with_rows(&self) -> impl Iterator<Item = &Table> {
-        self.tables.iter().filter(|table| !table.rows.is_empty())
-    }
-}
-
 impl Table {
+    /// With no rows yet. A table that gets none is not shown.
+    pub fn new(title: &'static str, heads: &[&'static str]) -> Self {
+        Self {
+            title,
+            heads: heads.to_vec(),
+            rows: Vec::new(),
+            cure: None,
+        }
+    }
+
     pub(super) fn grid(&self) -> Grid<'_> {
+        let (label_head, heads) = self.heads.split_last().expect("a table has a label");
         let mut grid = Grid {
             heads: Vec::new(),
+            label_head,
             rows: vec![Vec::new(); self.rows.len()],
         };
 
-        for (column, head) in self.heads.iter().enumerate() {
+        for (column, head) in heads.iter().enumerate() {
             if self.rows.iter().all(|row| row.figures[column].is_none()) {
                 continue;
             }
@@ -87,9 +102,19 @@ impl Row {
             amount,
             figures,
             label: label.into(),
-            note: None,
+            notes: Vec::new(),
+            cure: None,
         }
     }
+
+    pub fn note_example(&mut self, example: Option<&str>) {
+        self.notes
+            .extend(example.map(|key| format!("such as {key}")));
+    }
+}
+
+pub(super) fn with_rows(tables: &[Table]) -> impl Iterator<Item = &Table> {
+    tables.iter().filter(|table| !table.rows.is_empty())
 }
 
 pub(super) fn verdict(status: Status) -> &'static str {

@@ -2,8 +2,14 @@
 
 use std::fmt::{self, Write as _};
 
-use super::page::{Grid, Page, Table, verdict};
-use crate::output::{BAD, BOLD, GOOD, Status};
+use anstyle::Style;
+
+use super::page::{Grid, Page, Table, verdict, with_rows};
+use crate::coverage::Fact;
+use crate::output::{BAD, BOLD, FAINT, GOOD, Status, WARNING, wrapped};
+
+/// Enough for the longest label of what a report covers.
+const LABEL_WIDTH: usize = 10;
 
 impl Page {
     pub fn text(&self, status: Status) -> String {
@@ -14,43 +20,77 @@ impl Page {
 }
 
 fn write_page(text: &mut String, page: &Page, status: Status) -> fmt::Result {
-    writeln!(text, "{}\n", page.summary)?;
+    for Fact { label, text: fact } in &page.covered {
+        let line = format!("{BOLD}{label:LABEL_WIDTH$}{BOLD:#}{fact}");
+        writeln!(text, "{}", wrapped(&line, LABEL_WIDTH))?;
+    }
+    writeln!(text)?;
 
-    for table in page.tables_with_rows() {
-        write_table(text, table)?;
-        writeln!(text)?;
+    write_messages(text, "Problem:", BAD, &page.problems)?;
+    for table in with_rows(&page.findings) {
+        write_table(text, table, BAD)?;
+    }
+    write_messages(text, "Warning:", WARNING, &page.warnings)?;
+    for table in with_rows(&page.tables) {
+        write_table(text, table, BOLD)?;
     }
 
-    for warning in &page.warnings {
-        writeln!(text, "{BOLD}Warning:{BOLD:#} {warning}")?;
+    if let Some(hint) = page.hint {
+        writeln!(text, "{hint}")?;
     }
-    for problem in &page.problems {
-        writeln!(text, "{BAD}Problem:{BAD:#} {problem}")?;
-    }
-
     let style = if status == Status::Ok { GOOD } else { BAD };
     writeln!(text, "{style}{}{style:#}", verdict(status))
 }
 
-fn write_table(text: &mut String, table: &Table) -> fmt::Result {
-    let grid = table.grid();
-    let widths = column_widths(&grid);
-
-    writeln!(text, "{BOLD}{}{BOLD:#}", table.title)?;
-    writeln!(text, "{}", right_aligned(&grid.heads, &widths))?;
-
-    for (row, cells) in table.rows.iter().zip(&grid.rows) {
-        let figures = right_aligned(cells, &widths);
-        writeln!(text, "{figures}  {}", row.label)?;
-
-        if let Some(note) = &row.note {
-            let indent = " ".repeat(figures.len());
-            for line in note.lines() {
-                writeln!(text, "{indent}    {line}")?;
-            }
-        }
+fn write_messages(
+    text: &mut String,
+    label: &str,
+    style: Style,
+    messages: &[String],
+) -> fmt::Result {
+    for message in messages {
+        let line = format!("{style}{label}{style:#} {message}");
+        writeln!(text, "{}", wrapped(&line, label.len() + 1))?;
+    }
+    if !messages.is_empty() {
+        writeln!(text)?;
     }
     Ok(())
+}
+
+fn write_table(text: &mut String, table: &Table, style: Style) -> fmt::Result {
+    let grid = table.grid();
+    let widths = column_widths(&grid);
+    let heads = right_aligned(&grid.heads, &widths);
+
+    writeln!(text, "{style}{}{style:#}", table.title)?;
+    writeln!(text, "{FAINT}{heads}  {}{FAINT:#}", grid.label_head)?;
+
+    for (row, cells) in table.rows.iter().zip(&grid.rows) {
+        writeln!(text, "{}  {}", right_aligned(cells, &widths), row.label)?;
+
+        let cure = row.cure.map(to_do);
+        for note in row.notes.iter().chain(&cure) {
+            write_indented(text, note, heads.len() + 4)?;
+        }
+    }
+
+    if let Some(cure) = table.cure {
+        write_indented(text, &to_do(cure), 2)?;
+    }
+    writeln!(text)
+}
+
+fn to_do(cure: &str) -> String {
+    format!("{BOLD}To do:{BOLD:#} {cure}")
+}
+
+fn write_indented(text: &mut String, line: &str, indent: usize) -> fmt::Result {
+    writeln!(
+        text,
+        "{}",
+        wrapped(&format!("{:indent$}{line}", ""), indent)
+    )
 }
 
 fn column_widths(grid: &Grid<'_>) -> Vec<usize> {

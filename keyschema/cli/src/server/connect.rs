@@ -2,18 +2,17 @@
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fs};
+use std::{fs, io};
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Context as _, Result};
 use redis::{
-    Client, ClientTlsConfig, Connection, ConnectionAddr, ConnectionInfo, IntoConnectionInfo as _,
+    Client, ClientTlsConfig, Connection, ConnectionAddr, ConnectionInfo, ErrorKind, RedisError,
     RedisResult, TlsCertificates,
 };
 
 use super::node::Node;
-
-pub const URL_HELP: &str = "Any node of a cluster, or a single server: \
-    redis[s]://[USER[:PASSWORD]@]HOST[:PORT]. The password may be in KEYSCHEMA_PASSWORD instead";
+use super::url::Url;
+use crate::input::cannot_read;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Connection")]
@@ -35,39 +34,61 @@ pub struct Arguments {
     /// The private key of --cert
     #[arg(long, value_name = "FILE", requires = "cert")]
     key: Option<PathBuf>,
+
+    /// Reach every node at the URL's host, with the port that the node announces
+    #[arg(long)]
+    same_host: bool,
+
+    /// If the server does not tell whether it is in a cluster, take it that it has all keys
+    #[arg(long)]
+    single: bool,
 }
 
 /// How to reach any node of one deployment.
 pub struct Servers {
     /// The node that the URL names, with the user, the password and the TLS settings.
     seed: ConnectionInfo,
+    password_variable: Option<&'static str>,
+    uses_same_host: bool,
+    pub(super) names_database: bool,
+    pub(super) is_single: bool,
     pub timeout: Duration,
 }
 
 impl Servers {
     pub fn new(url: &str, arguments: &Arguments) -> Result<Self> {
-        // The library's own message could quote the URL, and so the password.
-        let seed = url
-            .into_connection_info()
-            .map_err(|_| anyhow!("--url must look like redis://HOST:PORT, or rediss:// for TLS"))?;
-
-        let tcp = seed.tcp_settings().clone().set_nodelay(true);
-        let seed = with_password(seed.set_tcp_settings(tcp));
-        let seed = with_certificates(seed, arguments)?;
+        let url = Url::parse(url)?;
+        let tcp = url.info.tcp_settings().clone().set_nodelay(true);
 
         Ok(Self {
-            seed,
+            seed: with_certificates(url.info.set_tcp_settings(tcp), arguments)?,
+            password_variable: url.password_variable,
+            uses_same_host: arguments.same_host,
+            names_database: url.names_database,
+            is_single: arguments.single,
             timeout: Duration::from_secs(arguments.timeout.into()),
         })
+    }
+
+    pub fn database(&self) -> i64 {
+        self.seed.redis_settings().db()
+    }
+
+    /// Where to reach the node that announces this address.
+    pub fn node_at(&self, host: &str, port: u16) -> Node {
+        if self.uses_same_host {
+            Node::new(&self.seed().host, port)
+        } else {
+            Node::new(host, port)
+        }
     }
 
     /// The node that the URL names.
     pub fn seed(&self) -> Node {
         match self.seed.addr() {
-            ConnectionAddr::Tcp(host, port) | ConnectionAddr::TcpTls { host, port, .. } => Node {
-                host: host.clone(),
-                port: Some(*port),
-            },
+            ConnectionAddr::Tcp(host, port) | ConnectionAddr::TcpTls { host, port, .. } => {
+                Node::new(host, *port)
+            }
             socket => Node {
                 host: socket.to_string(),
                 port: None,
@@ -86,29 +107,30 @@ impl Servers {
         }
 
         let client = Client::open(self.seed.clone().set_addr(address))?;
-        let connection = client.get_connection_with_timeout(self.timeout)?;
+        let connection = client.get_connection_with_timeout(self.timeout);
+        let connection = connection.map_err(|error| self.with_hint(error, node))?;
         connection.set_read_timeout(Some(self.timeout))?;
         connection.set_write_timeout(Some(self.timeout))?;
         Ok(connection)
     }
-}
 
-/// Takes the password from the environment, unless the URL has one.
-fn with_password(info: ConnectionInfo) -> ConnectionInfo {
-    let settings = info.redis_settings();
-    if settings.password().is_some() {
-        return info;
+    fn with_hint(&self, error: RedisError, node: &Node) -> RedisError {
+        let text = error.to_string();
+        let is_for_other_name =
+            text.contains("not valid for name") || text.contains("NotValidForName");
+
+        let message = match self.password_variable {
+            Some(variable) if error.kind() == ErrorKind::AuthenticationFailed => {
+                format!("the server refuses the user, or the password in {variable}")
+            }
+            _ if is_for_other_name && node.host != self.seed().host => String::from(
+                "its certificate does not name this address; if all nodes share the URL's host, \
+                 add --same-host",
+            ),
+            _ => return error,
+        };
+        io::Error::other(message).into()
     }
-
-    let password = match env::var("KEYSCHEMA_PASSWORD") {
-        Ok(password) => password,
-        // Without some password the client would not log in, and so act as the default user.
-        Err(_) if settings.username().is_some() => String::new(),
-        Err(_) => return info,
-    };
-
-    let settings = settings.clone().set_password(password);
-    info.set_redis_settings(settings)
 }
 
 fn with_certificates(info: ConnectionInfo, arguments: &Arguments) -> Result<ConnectionInfo> {
@@ -134,5 +156,5 @@ fn with_certificates(info: ConnectionInfo, arguments: &Arguments) -> Result<Conn
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+    fs::read(path).with_context(|| cannot_read(path))
 }

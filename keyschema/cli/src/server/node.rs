@@ -13,13 +13,7 @@ pub struct Node {
 }
 
 impl Node {
-    /// A node that does not know its own host means the one that we `reached` the cluster by.
-    pub fn announced(host: Option<&str>, port: u16, reached: &Self) -> Self {
-        let host = match host {
-            None | Some("" | "?") => &reached.host,
-            Some(host) => host,
-        };
-
+    pub fn new(host: &str, port: u16) -> Self {
         Self {
             host: host.to_owned(),
             port: Some(port),
@@ -29,11 +23,13 @@ impl Node {
 
 impl fmt::Display for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&printable(&self.host))?;
+        let host = printable(&self.host);
+
         match self.port {
             // A node announces port 0 if it does not listen for this kind of connection.
-            None | Some(0) => Ok(()),
-            Some(port) => write!(f, ":{port}"),
+            None | Some(0) => f.write_str(&host),
+            Some(port) if host.contains(':') => write!(f, "[{host}]:{port}"),
+            Some(port) => write!(f, "{host}:{port}"),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Which primaries there are, and which slots they own.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::{panic, thread};
 
@@ -13,13 +14,22 @@ pub struct Topology {
     pub primaries: Vec<Node>,
     /// For each slot, an index into `primaries`.
     pub owners: Vec<Option<u16>>,
+    pub is_cluster: bool,
+    /// What the cluster calls each primary.
+    pub ids: HashMap<Node, String>,
+    /// Only CLUSTER NODES lists a primary that owns no slot yet, and the user may not run that.
+    pub(super) may_lack_new_primaries: bool,
 }
 
 impl Topology {
-    pub(super) fn empty() -> Self {
+    /// With no primaries yet.
+    pub(super) fn of_cluster() -> Self {
         Self {
             primaries: Vec::new(),
             owners: vec![None; SLOT_COUNT.into()],
+            is_cluster: true,
+            ids: HashMap::new(),
+            may_lack_new_primaries: false,
         }
     }
 
@@ -28,12 +38,13 @@ impl Topology {
         Self {
             primaries: vec![node],
             owners: vec![Some(0); SLOT_COUNT.into()],
+            is_cluster: false,
+            ..Self::of_cluster()
         }
     }
 
     /// Slots that no cluster has are ignored.
-    pub(super) fn assign(&mut self, slots: RangeInclusive<usize>, primary: Node) {
-        let primary = self.index(primary);
+    pub(super) fn assign(&mut self, slots: RangeInclusive<usize>, primary: u16) {
         for slot in slots {
             let Some(owner) = self.owners.get_mut(slot) else {
                 break;
@@ -50,6 +61,19 @@ impl Topology {
 
         self.primaries.push(node);
         (self.primaries.len() - 1) as u16
+    }
+
+    /// The place of the one primary that has this port, if there is just one.
+    pub fn index_by_port(&self, port: u16) -> Option<u16> {
+        let has_port = |node: &Node| node.port == Some(port);
+        let first = self.primaries.iter().position(has_port)?;
+        let last = self.primaries.iter().rposition(has_port)?;
+        (first == last).then_some(first as u16)
+    }
+
+    pub fn first_slot(&self, primary: usize) -> Option<u16> {
+        let is_its = |owner: &Option<u16>| *owner == Some(primary as u16);
+        Some(self.owners.iter().position(is_its)? as u16)
     }
 
     pub fn slot_count(&self, primary: usize) -> usize {

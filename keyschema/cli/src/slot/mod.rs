@@ -6,13 +6,13 @@ mod report;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result};
 use indicatif::ProgressBar;
 use keyschema::Prefix;
 
 use self::report::Report;
 use crate::output::{Output, Status};
-use crate::{contract, input, quoted};
+use crate::{contract, key_list};
 
 /// Show each key's slot and hashed part, and why keys do not share one
 ///
@@ -22,7 +22,7 @@ use crate::{contract, input, quoted};
 #[command(after_help = "\
 Examples:
   keyschema slot 'product:{sku:8472}:price' 'promo:{8472}:state'
-  redis-cli --scan --pattern 'order:*42*' | keyschema slot --schema docs/keys.json")]
+  keyschema slot --schema docs/keys.json < keys-of-the-failed-command.txt")]
 pub struct Arguments {
     /// The keys; without any, one a line from standard input, raw or quoted
     #[arg(value_name = "KEY")]
@@ -32,8 +32,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
 
-    /// The environment's prefix, for the structs that have one
-    #[arg(long, requires = "schema")]
+    #[arg(long, requires = "schema", help = contract::PREFIX_HELP)]
     prefix: Option<Prefix>,
 
     /// Has no effect here: keys that you give are always shown
@@ -42,22 +41,17 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
-    let prefix = arguments.prefix.unwrap_or_default();
     let contract = match &arguments.schema {
-        Some(path) => Some(contract::load(path, &prefix)?),
+        Some(path) => Some(contract::load_for_keys(path, arguments.prefix.as_ref())?),
         None => None,
     };
 
     let keys = if arguments.keys.is_empty() {
-        keys_from_stdin()?
+        keys_from_stdin().context("no keys were given as arguments")?
     } else {
         let keys = arguments.keys.into_iter();
         keys.map(OsString::into_encoded_bytes).collect()
     };
-    ensure!(
-        !keys.is_empty(),
-        "no keys were given, as arguments or on standard input"
-    );
 
     let report = Report::new(&keys, contract.as_ref());
     output.print(&report, || report.to_string())?;
@@ -66,8 +60,8 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
 
 fn keys_from_stdin() -> Result<Vec<Vec<u8>>> {
     let mut keys = Vec::new();
-    input::for_each_line(Path::new("-"), &ProgressBar::hidden(), |line| {
-        keys.push(quoted::listed_key(line).into_owned());
+    key_list::for_each_key(Path::new("-"), &ProgressBar::hidden(), |listed| {
+        keys.push(listed.key.to_vec());
         Ok(())
     })?;
     Ok(keys)

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use keyschema::SLOT_COUNT;
 use redis::{Connection, ErrorKind, InfoDict, RedisResult, Value};
 
+use super::errors::Errors;
+
 pub struct Counters {
     pub requests: u64,
     pub cpu_seconds: f64,
-    pub crossslot: u64,
-    pub moved: u64,
-    pub ask: u64,
+    pub errors: Errors,
     /// Empty before Redis 8.2 and Valkey 8.0.
     pub slots: HashMap<u16, SlotCounters>,
 }
@@ -50,15 +50,18 @@ impl Counters {
         Ok(Self {
             requests: requests.saturating_sub(own_requests),
             cpu_seconds: now.cpu_seconds - self.cpu_seconds,
-            crossslot: now.crossslot.saturating_sub(self.crossslot),
-            moved: now.moved.saturating_sub(self.moved),
-            ask: now.ask.saturating_sub(self.ask),
+            errors: now.errors.since(&self.errors),
             slots,
         })
     }
 }
 
 impl SlotCounters {
+    /// CPU time where the server counts that, and else keys.
+    pub fn load(&self) -> u64 {
+        self.cpu_microseconds.unwrap_or(self.keys)
+    }
+
     fn from_stats(stats: &HashMap<String, u64>) -> Self {
         let stat = |name: &str| stats.get(name).copied();
         let network_bytes = match (stat("network-bytes-in"), stat("network-bytes-out")) {
@@ -88,7 +91,7 @@ impl SlotCounters {
 
 /// All but the slots.
 fn read_info(connection: &mut Connection) -> RedisResult<Counters> {
-    let info: InfoDict = redis::cmd("INFO").query(connection)?;
+    let info: InfoDict = redis::cmd("INFO").arg("all").query(connection)?;
     let Some(requests) = info.get("total_commands_processed") else {
         return Err((ErrorKind::Client, "its INFO has no count of commands").into());
     };
@@ -97,18 +100,9 @@ fn read_info(connection: &mut Connection) -> RedisResult<Counters> {
     Ok(Counters {
         requests,
         cpu_seconds: seconds("used_cpu_sys") + seconds("used_cpu_user"),
-        crossslot: error_count(&info, "CROSSSLOT"),
-        moved: error_count(&info, "MOVED"),
-        ask: error_count(&info, "ASK"),
+        errors: Errors::read(&info),
         slots: HashMap::new(),
     })
-}
-
-/// Reads a line such as `errorstat_MOVED:count=3`. An error that never happened has no line.
-fn error_count(info: &InfoDict, code: &str) -> u64 {
-    let fields: String = info.get(&format!("errorstat_{code}")).unwrap_or_default();
-    let count = |field: &str| field.strip_prefix("count=")?.parse().ok();
-    fields.split(',').find_map(count).unwrap_or(0)
 }
 
 fn read_slots(connection: &mut Connection) -> RedisResult<HashMap<u16, SlotCounters>> {
@@ -116,8 +110,8 @@ fn read_slots(connection: &mut Connection) -> RedisResult<HashMap<u16, SlotCount
         .arg(("SLOT-STATS", "SLOTSRANGE", 0, SLOT_COUNT - 1))
         .query(connection);
     let items: Vec<Value> = match reply {
-        // An older server, or one outside a cluster.
-        Err(error) if error.code() == Some("ERR") => Vec::new(),
+        // An older server, one outside a cluster, or a user who may not ask.
+        Err(error) if matches!(error.code(), Some("ERR" | "NOPERM")) => Vec::new(),
         reply => reply?,
     };
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use keyschema_core::{Arguments, Command};
 
+use crate::input::MAX_LINE_BYTES;
 use crate::quoted::unquote;
 
 /// The argument that marks the tool's own PING.
@@ -16,6 +17,10 @@ pub struct Line {
     /// In seconds since 1970.
     pub time: f64,
     pub is_in_script: bool,
+    /// The line was over the limit, so it lacks its last arguments.
+    pub is_cut_off: bool,
+    /// `None` if the table does not know it.
+    pub command: Option<&'static Command>,
     words: Words,
     /// Which of the words are keys.
     key_positions: Vec<usize>,
@@ -32,6 +37,7 @@ struct Words {
 impl Line {
     /// Replaces this line with `text`. It gives `None` if that is no line of MONITOR.
     pub fn parse(&mut self, text: &[u8]) -> Option<()> {
+        self.is_cut_off = text.len() >= MAX_LINE_BYTES;
         let text = text.trim_ascii();
 
         let (time, rest) = text.split_at(memchr::memchr(b' ', text)?);
@@ -46,35 +52,50 @@ impl Line {
 
         self.time = time;
         self.is_in_script = client.ends_with(b" lua]");
-        self.words.parse(words)?;
+        self.words.parse(words, self.is_cut_off)?;
+        self.command = Command::find(self.words.text(0).unwrap_or_default(), self.words.text(1));
 
         self.key_positions.clear();
-        if !self.is_in_script {
-            self.words.find_keys(&mut self.key_positions);
+        if let Some(command) = self.command {
+            self.words.find_keys(command, &mut self.key_positions);
         }
         Some(())
     }
 
     pub fn is_heartbeat(&self) -> bool {
-        self.words.get(1) == Some(HEARTBEAT.as_bytes())
+        self.words.text(0) == Some("PING") && self.words.text(1) == Some(HEARTBEAT)
     }
 
-    /// Empty for a command in a script, since the call of the script has named its keys.
+    /// Whether it may leave a value under one of its keys.
+    pub fn may_store(&self) -> bool {
+        let stores_nothing = matches!(self.words.text(0), Some("DEL" | "UNLINK" | "WATCH"));
+        !stores_nothing && !self.command.is_some_and(Command::is_read_only)
+    }
+
+    /// Empty for a command that the table does not know.
     pub fn keys(&self) -> impl Iterator<Item = &[u8]> {
         let positions = self.key_positions.iter();
         positions.filter_map(|&position| self.words.get(position))
+    }
+
+    pub fn first_argument(&self) -> Option<&[u8]> {
+        self.words.get(1)
     }
 }
 
 impl Words {
     /// Reads one or more quoted strings, each after a space.
-    fn parse(&mut self, mut text: &[u8]) -> Option<()> {
+    fn parse(&mut self, mut text: &[u8], is_cut_off: bool) -> Option<()> {
         self.bytes.clear();
         self.ranges.clear();
 
         while !text.is_empty() {
             let start = self.bytes.len();
-            text = unquote(text.strip_prefix(b" ")?, &mut self.bytes)?;
+            text = match unquote(text.strip_prefix(b" ")?, &mut self.bytes) {
+                Some(rest) => rest,
+                None if is_cut_off => break,
+                None => return None,
+            };
             self.ranges.push(start..self.bytes.len());
         }
 
@@ -83,12 +104,17 @@ impl Words {
         Some(())
     }
 
-    fn find_keys(&self, positions: &mut Vec<usize>) {
-        let Some(command) = self.command() else {
-            // An unknown command, such as a module's, most likely has one key first.
-            positions.push(1);
+    fn find_keys(&self, command: &Command, positions: &mut Vec<usize>) {
+        // This is how MIGRATE says that its keys come last. Servers cannot describe that.
+        if self.text(0) == Some("MIGRATE") && self.text(3) == Some("") {
+            let is_keyword = |&position: &usize| {
+                self.get(position)
+                    .is_some_and(|word| word.eq_ignore_ascii_case(b"KEYS"))
+            };
+            let options = (6..self.ranges.len()).skip_while(|position| !is_keyword(position));
+            positions.extend(options.skip(1));
             return;
-        };
+        }
 
         let arguments = Arguments {
             len: self.ranges.len(),
@@ -98,10 +124,6 @@ impl Words {
         for run in command.keys(arguments).flatten() {
             positions.extend(run);
         }
-    }
-
-    fn command(&self) -> Option<&'static Command> {
-        Command::find(self.text(0)?, self.text(1))
     }
 
     fn get(&self, position: usize) -> Option<&[u8]> {

@@ -10,8 +10,9 @@ use super::counters::Counters;
 use super::line::{HEARTBEAT, Line};
 use super::observed::{Observed, PrimaryCounters};
 use super::requests::Requests;
+use crate::coverage::Coverage;
 use crate::progress::Progress;
-use crate::server::{Node, Servers, describe_at};
+use crate::server::{Node, Role, Servers, describe_at};
 
 const HEARTBEAT_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -31,22 +32,33 @@ struct Outcome {
 }
 
 /// It runs MONITOR only if it is given `requests` to count in. Errors are noted as problems.
-pub fn watch<'r>(servers: &Servers, seconds: u32, requests: Option<Requests<'r>>) -> Observed<'r> {
+pub fn watch<'r>(
+    servers: &Servers,
+    seconds: u32,
+    requests: Option<Requests<'r>>,
+    coverage: Coverage,
+) -> Observed<'r> {
     let mut observed = Observed {
+        coverage,
         seconds: seconds.into(),
         requests,
         ..Observed::default()
     };
 
-    let topology = match servers.topology(&servers.seed()) {
-        Ok(topology) => topology,
+    let survey = match servers.survey(&mut observed.coverage) {
+        Ok(survey) => survey,
         Err(error) => {
             observed.problems.push(error.to_string());
             return observed;
         }
     };
-    if let Some(gaps) = topology.gaps() {
-        observed.problems.push(gaps);
+    let topology = survey.topology;
+
+    observed.problems.extend(topology.gaps());
+    if survey.role != Role::Primary {
+        let problem = "this is a replica, which does not see the reads that its primary serves; \
+                       give the URL of the primary";
+        observed.problems.push(problem.to_owned());
     }
 
     let watch = Watch {
@@ -61,6 +73,14 @@ pub fn watch<'r>(servers: &Servers, seconds: u32, requests: Option<Requests<'r>>
     observed.requests = watch.into_requests();
     for (node, outcome) in topology.primaries.iter().zip(outcomes) {
         outcome.add_to(&mut observed, node);
+    }
+
+    if servers
+        .any_topology(&topology)
+        .is_ok_and(|now| now.ids != topology.ids)
+    {
+        let problem = "the primaries changed meanwhile, so some requests were not seen";
+        observed.problems.push(problem.to_owned());
     }
 
     // A node that is down fails both of its connections in the same way.

@@ -7,10 +7,15 @@ use anyhow::{Result, ensure};
 use super::line::Line;
 use super::observed::Observed;
 use super::requests::Requests;
+use crate::coverage::Coverage;
 use crate::input;
 use crate::progress::Progress;
 
-pub fn read<'a>(path: &Path, mut requests: Requests<'a>) -> Result<Observed<'a>> {
+pub fn read<'a>(
+    path: &Path,
+    mut requests: Requests<'a>,
+    mut coverage: Coverage,
+) -> Result<Observed<'a>> {
     let progress = Progress::new("bytes", None);
     let mut line = Line::default();
     let mut bad_lines = 0_u64;
@@ -30,11 +35,12 @@ pub fn read<'a>(path: &Path, mut requests: Requests<'a>) -> Result<Observed<'a>>
         Ok(())
     })?;
 
-    let path = path.display();
+    let path = input::name(path);
     ensure!(
         bad_lines == 0 || requests.has_lines(),
         "{path} is no MONITOR log: no line starts with a time and a client"
     );
+    ensure!(requests.total > 0, "{path} has no requests");
 
     // The last line is often cut short by whatever ended the recording.
     if is_last_bad {
@@ -48,7 +54,11 @@ pub fn read<'a>(path: &Path, mut requests: Requests<'a>) -> Result<Observed<'a>>
         ));
     }
 
+    coverage.file = Some(path);
+    coverage.note_unknown("CROSSSLOT: a log has no request that was refused");
+
     Ok(Observed {
+        coverage,
         seconds: requests.seconds(),
         primaries: Vec::new(),
         requests: Some(requests),

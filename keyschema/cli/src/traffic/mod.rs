@@ -1,9 +1,11 @@
 //! `keyschema traffic`
 
 mod counters;
+mod errors;
 mod line;
 mod live;
 mod log;
+mod monitored;
 mod observed;
 mod page;
 mod report;
@@ -16,8 +18,8 @@ use anyhow::Result;
 use self::report::Report;
 use self::requests::Requests;
 use crate::contract;
-use crate::mask::Mask;
 use crate::output::{Output, Status};
+use crate::rules::{self, Rules};
 use crate::server::{self, Servers};
 
 /// Show the load by primary, by template and by tag
@@ -50,6 +52,9 @@ pub struct Arguments {
     monitor: bool,
 
     #[command(flatten)]
+    rules: rules::Arguments,
+
+    #[command(flatten)]
     report: crate::report::Arguments,
 
     #[command(flatten)]
@@ -58,21 +63,23 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
     let contract = arguments.contract.load()?;
-    let mask = Mask::new(&contract, arguments.report.show_values);
-    let requests = Requests::new(&contract, &mask);
+    let rules = Rules::new(&contract, &arguments.rules);
+    let requests = Requests::new(&rules);
+    let coverage = arguments.contract.coverage();
 
     let observed = match (&arguments.url, &arguments.log) {
         (Some(url), _) => {
             let servers = Servers::new(url, &arguments.connection)?;
             let requests = arguments.monitor.then_some(requests);
-            live::watch(&servers, arguments.seconds, requests)
+            live::watch(&servers, arguments.seconds, requests, coverage)
         }
-        (None, Some(path)) => log::read(path, requests)?,
+        (None, Some(path)) => log::read(path, requests, coverage)?,
         (None, None) => unreachable!("clap requires --url or --log"),
     };
 
-    let report = Report::new(&observed);
-    let page = report.page(&observed);
+    let slot_map = observed.slot_map();
+    let report = Report::new(observed);
+    let page = report.page(slot_map);
     arguments
         .report
         .publish(&report, &page, report.status, output)?;

@@ -1,13 +1,12 @@
-//! The report as a summary and tables.
+//! The report as a page.
 
-use keyschema::SLOT_COUNT;
-
-use super::observed::Observed;
-use super::report::{Monitored, Report};
+use super::monitored::Monitored;
+use super::report::Report;
+use crate::coverage::Fact;
 use crate::report::{Page, Row, SlotMap, Table, bytes, count, percent, share, with_commas};
 
 impl Report {
-    pub fn page(&self, observed: &Observed<'_>) -> Page {
+    pub fn page(&self, slot_map: Option<SlotMap>) -> Page {
         let mut tables = vec![self.primaries_table()];
         if let Some(monitored) = &self.monitored {
             tables.push(monitored.templates_table());
@@ -15,120 +14,111 @@ impl Report {
         }
         tables.push(self.slots_table());
 
-        let requests = with_commas(self.requests);
+        let requests = format!(
+            "{} in {:.1} seconds",
+            with_commas(self.requests),
+            self.seconds
+        );
         Page {
             title: "Key traffic",
-            summary: format!("{requests} requests in {:.1} seconds.", self.seconds),
+            covered: self.covered.facts(Fact::new("Requests", requests)),
             problems: self.problems.clone(),
+            findings: vec![self.findings_table()],
             warnings: self.warnings.clone(),
             tables,
-            slot_map: self.slot_map(observed),
+            slot_map,
+            hint: self.hint,
         }
     }
 
+    fn findings_table(&self) -> Table {
+        let mut table = Table::new("Findings", &["requests", "where"]);
+
+        for finding in &self.findings {
+            let mut row = Row::new(finding.requests, [], &finding.subject);
+            row.notes.push(finding.message.clone());
+            row.note_example(finding.example.as_deref());
+            row.cure = Some(finding.cure);
+            table.rows.push(row);
+        }
+        table
+    }
+
     fn primaries_table(&self) -> Table {
-        let mut rows = Vec::new();
+        let heads = [
+            "requests",
+            "share",
+            "CPU",
+            "CROSSSLOT",
+            "MOVED",
+            "ASK",
+            "address",
+        ];
+        let mut table = Table::new("Primaries", &heads);
+
+        // A single server has none of these errors, so their columns are left out.
+        let errors = |number: Option<u64>| match number {
+            Some(number) => count(number),
+            None => self.covered.is_cluster.then(|| "unknown".to_owned()),
+        };
+
         for primary in &self.primaries {
             let figures = [
                 share(primary.requests, self.requests),
                 Some(percent(primary.cpu_seconds / self.seconds)),
-                count(primary.crossslot),
-                count(primary.moved),
-                count(primary.ask),
+                errors(primary.crossslot),
+                errors(primary.moved),
+                errors(primary.ask),
             ];
-            rows.push(Row::new(primary.requests, figures, &primary.address));
+            table
+                .rows
+                .push(Row::new(primary.requests, figures, &primary.address));
         }
-
-        Table {
-            title: "Primaries",
-            heads: vec!["requests", "share", "CPU", "CROSSSLOT", "MOVED", "ASK"],
-            rows,
-        }
+        table
     }
 
     fn slots_table(&self) -> Table {
-        let mut rows = Vec::new();
-        for load in &self.slots {
+        let title = "Heaviest slots, by the servers' statistics";
+        let mut table = Table::new(title, &["keys", "CPU us", "network", "slot"]);
+
+        for load in self.slots.iter().filter(|load| load.stands_out) {
             let figures = [
                 load.cpu_microseconds.and_then(count),
                 bytes(load.network_bytes),
             ];
-            let mut row = Row::new(load.keys, figures, format!("slot {}", load.slot));
-
-            // The bar shows what the rows are sorted by.
-            row.amount = load.cpu_microseconds.unwrap_or(load.keys);
-            rows.push(row);
+            table
+                .rows
+                .push(Row::new(load.keys, figures, format!("slot {}", load.slot)));
         }
-
-        Table {
-            title: "Slots, by the servers' statistics",
-            heads: vec!["keys", "CPU us", "network"],
-            rows,
-        }
-    }
-
-    /// The best measure of load that there is: requests, or else CPU time, or else keys.
-    fn slot_map(&self, observed: &Observed<'_>) -> Option<SlotMap> {
-        if let Some(requests) = &observed.requests {
-            return Some(SlotMap {
-                unit: "requests",
-                amounts: requests.slots.clone(),
-            });
-        }
-        if self.slots.is_empty() {
-            return None;
-        }
-
-        let mut amounts = vec![0; SLOT_COUNT.into()];
-        for (slot, counters) in observed.slot_counters() {
-            let amount = counters.cpu_microseconds.unwrap_or(counters.keys);
-            amounts[usize::from(slot % SLOT_COUNT)] += amount;
-        }
-
-        let has_cpu = self
-            .slots
-            .iter()
-            .any(|load| load.cpu_microseconds.is_some());
-        let unit = if has_cpu {
-            "microseconds of CPU"
-        } else {
-            "keys"
-        };
-        Some(SlotMap { unit, amounts })
+        table
     }
 }
 
 impl Monitored {
     fn templates_table(&self) -> Table {
-        let mut rows = Vec::new();
+        let mut table = Table::new("Templates", &["requests", "share", "template"]);
+
         for load in &self.templates {
             let entry = load.entry.as_deref().unwrap_or("(matches no entry)");
             let label = format!("{}  {entry}", load.template);
             let figures = [share(load.requests, self.monitored_requests)];
-            rows.push(Row::new(load.requests, figures, label));
+            table.rows.push(Row::new(load.requests, figures, label));
         }
-
-        Table {
-            title: "Templates",
-            heads: vec!["requests", "share"],
-            rows,
-        }
+        table
     }
 
     fn tags_table(&self) -> Table {
-        let mut rows = Vec::new();
-        for load in &self.tags {
+        let mut table = Table::new("Hottest tags", &["requests", "share", "peak/s", "tag"]);
+
+        for load in self.tags.iter().filter(|load| load.stands_out) {
             let figures = [
                 share(load.requests, self.monitored_requests),
                 count(load.peak_per_second),
             ];
-            rows.push(Row::new(load.requests, figures, load.name()));
+            table
+                .rows
+                .push(Row::new(load.requests, figures, load.name()));
         }
-
-        Table {
-            title: "Hottest tags",
-            heads: vec!["requests", "share", "peak/s"],
-            rows,
-        }
+        table
     }
 }

@@ -1,43 +1,44 @@
 //! From what was observed to a report. These structs are its JSON.
 
-use std::cmp::Reverse;
-
 use serde::Serialize;
 
+use super::monitored::{Finding, Monitored, misnamed};
 use super::observed::{Observed, PrimaryCounters};
 use super::requests::Requests;
-use crate::contract;
-use crate::heaviest::{MIN_TELLING_COUNT, outsized};
+use crate::coverage::Coverage;
+use crate::heaviest::{MIN_TELLING_COUNT, Weight};
 use crate::output::Status;
-use crate::report::percent;
-
-const MAX_UNKNOWN_SHAPES: usize = 20;
-const MAX_HOTTEST: usize = 10;
+use crate::ranking::heaviest;
+use crate::report::with_commas;
 
 #[derive(Serialize)]
 pub struct Report {
     pub status: Status,
     pub partial: bool,
+    pub covered: Coverage,
     pub problems: Vec<String>,
     pub seconds: f64,
     pub requests: u64,
-    /// The only finding.
-    pub crossslot: u64,
+    /// `None` if that is not known.
+    pub crossslot: Option<u64>,
+    pub findings: Vec<Finding>,
     pub warnings: Vec<String>,
     pub primaries: Vec<PrimaryLoad>,
     pub slots: Vec<SlotLoad>,
     #[serde(flatten)]
     pub monitored: Option<Monitored>,
+    pub hint: Option<&'static str>,
 }
 
+/// A count of errors is `None` if it is not known.
 #[derive(Serialize)]
 pub struct PrimaryLoad {
     pub address: String,
     pub requests: u64,
     pub cpu_seconds: f64,
-    pub crossslot: u64,
-    pub moved: u64,
-    pub ask: u64,
+    pub crossslot: Option<u64>,
+    pub moved: Option<u64>,
+    pub ask: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -46,76 +47,103 @@ pub struct SlotLoad {
     pub keys: u64,
     pub cpu_microseconds: Option<u64>,
     pub network_bytes: Option<u64>,
-}
-
-/// What only MONITOR can tell.
-#[derive(Serialize)]
-pub struct Monitored {
-    pub monitored_requests: u64,
-    pub without_keys: u64,
-    pub commands_in_scripts: u64,
-    pub templates: Vec<TemplateLoad>,
-    pub tags: Vec<TagLoad>,
-    /// No tag's number of requests is short by more than this.
-    pub tag_undercount: u64,
-}
-
-#[derive(Serialize)]
-pub struct TemplateLoad {
-    /// `None` for unknown keys, which have their shape as `template`.
-    pub entry: Option<String>,
-    pub template: String,
-    pub requests: u64,
-}
-
-#[derive(Serialize)]
-pub struct TagLoad {
-    pub tag: String,
-    pub slot: u16,
-    pub requests: u64,
-    pub peak_per_second: u64,
+    #[serde(skip)]
+    pub stands_out: bool,
 }
 
 impl Report {
-    pub fn new(observed: &Observed<'_>) -> Self {
-        let primaries: Vec<_> = observed.primaries.iter().map(PrimaryLoad::new).collect();
-        let monitored = observed.requests.as_ref().map(Monitored::new);
-
-        let crossslot = primaries.iter().map(|primary| primary.crossslot).sum();
-        let requests = match &monitored {
-            // A log has no counters of the servers.
-            Some(monitored) if primaries.is_empty() => monitored.monitored_requests,
-            _ => primaries.iter().map(|primary| primary.requests).sum(),
-        };
-
+    pub fn new(observed: Observed<'_>) -> Self {
         let mut report = Self {
-            status: Status::of(crossslot > 0).with_problems(&observed.problems),
-            partial: !observed.problems.is_empty(),
-            problems: observed.problems.clone(),
+            status: Status::Ok,
+            partial: false,
+            slots: hottest_slots(&observed),
+            covered: observed.coverage,
+            problems: observed.problems,
             seconds: observed.seconds,
-            requests,
-            crossslot,
+            requests: 0,
+            crossslot: None,
+            findings: Vec::new(),
             warnings: Vec::new(),
-            primaries,
-            slots: hottest_slots(observed),
-            monitored,
+            primaries: Vec::new(),
+            monitored: None,
+            hint: None,
         };
-        report.warn_of_crossslot();
-        report.warn_of_busy_primaries();
-        report.warn_of_hot_tags();
+
+        for primary in &observed.primaries {
+            report.add_primary(primary);
+        }
+        report.sum_up_primaries();
+
+        match observed.requests {
+            Some(requests) => report.add_monitored(requests),
+            None => report
+                .covered
+                .note_unknown("which keys were used: that takes --monitor"),
+        }
+        if report.requests == 0 && report.problems.is_empty() {
+            report
+                .warnings
+                .push("there were no requests to look at".to_owned());
+        }
+
+        report.partial = !report.problems.is_empty();
+        report.status = Status::of(!report.findings.is_empty()).with_problems(&report.problems);
         report
     }
 
-    fn warn_of_crossslot(&mut self) {
-        if self.crossslot > 0 {
-            self.warnings.push(format!(
-                "{} requests were refused with CROSSSLOT; `keyschema slot` explains their keys",
-                self.crossslot
+    fn add_primary(&mut self, primary: &PrimaryCounters) {
+        let PrimaryCounters { address, counters } = primary;
+        let errors = &counters.errors;
+        let known = |count| (self.covered.is_cluster && errors.are_counted).then_some(count);
+
+        let mut load = PrimaryLoad {
+            address: address.clone(),
+            requests: counters.requests,
+            cpu_seconds: counters.cpu_seconds,
+            crossslot: known(errors.crossslot),
+            moved: known(errors.moved),
+            ask: known(errors.ask),
+        };
+
+        if errors.crossslot > 0 {
+            self.findings
+                .push(crossslot_finding(address, errors.crossslot));
+        }
+
+        if !self.covered.is_cluster {
+            self.covered
+                .note_unknown("CROSSSLOT: a single server takes keys of any slots");
+        } else if !errors.are_counted {
+            self.problems.push(format!(
+                "{address} does not count errors (ERRORSTATS_DISABLED, or Redis before 6.2), so \
+                 CROSSSLOT is unknown; CONFIG RESETSTAT starts the count again"
+            ));
+        } else if errors.suspects_in_scripts() > 0 {
+            load.crossslot = load.crossslot.filter(|&count| count > 0);
+            self.problems.push(format!(
+                "{address} rejected {} commands with ERR while scripts ran. That is how it counts a \
+                 script's key of another slot, so CROSSSLOT is unknown; look at the errors that \
+                 the application gets",
+                with_commas(errors.suspects_in_scripts())
             ));
         }
+
+        self.primaries.push(load);
     }
 
-    fn warn_of_busy_primaries(&mut self) {
+    fn sum_up_primaries(&mut self) {
+        self.requests = self.primaries.iter().map(|primary| primary.requests).sum();
+
+        // Zero holds only if every primary has said so.
+        let counts = || {
+            self.primaries
+                .iter()
+                .filter_map(|primary| primary.crossslot)
+        };
+        let crossslot = counts().sum();
+        let is_whole = !self.primaries.is_empty() && counts().count() == self.covered.servers.len();
+        self.crossslot = (crossslot > 0 || is_whole).then_some(crossslot);
+
         for primary in &self.primaries {
             let others = self.primaries.len() as u64 - 1;
             let requests_of_others = self.requests - primary.requests;
@@ -130,111 +158,78 @@ impl Report {
         }
     }
 
-    fn warn_of_hot_tags(&mut self) {
-        let Some(monitored) = &self.monitored else {
-            return;
-        };
+    fn add_monitored(&mut self, requests: Requests<'_>) {
+        // A log has no counters of the servers.
+        if self.primaries.is_empty() {
+            self.requests = requests.total;
+        }
+        self.hint = requests.rules.mask.hint();
 
-        let total = monitored.monitored_requests;
-        for tag in &monitored.tags {
-            if let Some(share) = outsized(tag.requests, total, MIN_TELLING_COUNT) {
-                self.warnings.push(format!(
-                    "{}, gets {} of the requests, which no resharding can spread",
-                    tag.name(),
-                    percent(share)
-                ));
+        for (count, reason) in [
+            (
+                requests.with_unknown_commands,
+                "their commands are not known",
+            ),
+            (requests.cut_off, "only the first 64 MiB of a line are read"),
+        ] {
+            if count > 0 {
+                let count = with_commas(count);
+                self.covered
+                    .note_unknown(format!("some keys of {count} requests: {reason}"));
             }
         }
-    }
-}
 
-impl PrimaryLoad {
-    fn new(PrimaryCounters { address, counters }: &PrimaryCounters) -> Self {
-        Self {
-            address: address.clone(),
-            requests: counters.requests,
-            cpu_seconds: counters.cpu_seconds,
-            crossslot: counters.crossslot,
-            moved: counters.moved,
-            ask: counters.ask,
+        self.findings.extend(misnamed(&requests, false));
+        for expected in misnamed(&requests, true) {
+            self.warnings.push(format!(
+                "{} requests read or delete {}; that should end once its keys are moved",
+                with_commas(expected.requests),
+                expected.message
+            ));
         }
+
+        let monitored = Monitored::new(requests);
+        self.warnings.extend(monitored.warnings());
+        self.monitored = Some(monitored);
     }
 }
 
-impl Monitored {
-    fn new(requests: &Requests<'_>) -> Self {
-        Self {
-            monitored_requests: requests.total,
-            without_keys: requests.without_keys,
-            commands_in_scripts: requests.in_scripts,
-            templates: templates(requests),
-            tags: hottest_tags(requests),
-            tag_undercount: requests.tags.undercount,
-        }
+fn crossslot_finding(address: &str, requests: u64) -> Finding {
+    Finding {
+        kind: "crossslot",
+        requests,
+        subject: address.to_owned(),
+        message: "refused with CROSSSLOT".to_owned(),
+        cure: "Find the command in the application's errors. `keyschema slot` says why its keys differ.",
+        example: None,
     }
 }
 
-impl TagLoad {
-    pub fn name(&self) -> String {
-        format!("{}, in slot {}", self.tag, self.slot)
-    }
-}
-
-/// The most CPU time first, where the servers count that, and then the most keys.
 fn hottest_slots(observed: &Observed<'_>) -> Vec<SlotLoad> {
+    let mut total = Weight::default();
     let mut slots = Vec::new();
 
     for (&slot, counters) in observed.slot_counters() {
-        if counters.keys > 0 || counters.cpu_microseconds.unwrap_or(0) > 0 {
-            slots.push(SlotLoad {
-                slot,
-                keys: counters.keys,
-                cpu_microseconds: counters.cpu_microseconds,
-                network_bytes: counters.network_bytes,
-            });
+        let weight = Weight {
+            count: counters.load(),
+            bytes: 0,
+        };
+        if weight.count > 0 || counters.keys > 0 {
+            total += weight;
+            slots.push(((slot, counters), weight));
         }
     }
+    slots.sort_by_key(|((slot, _), _)| *slot);
 
-    slots.sort_by_key(|load| (Reverse((load.cpu_microseconds, load.keys)), load.slot));
-    slots.truncate(MAX_HOTTEST);
-    slots
-}
-
-/// The entries and the shapes of unknown keys that had requests, the most first.
-fn templates(requests: &Requests<'_>) -> Vec<TemplateLoad> {
-    let mut templates = Vec::new();
-
-    for (&entry, counted) in requests.contract.entries().iter().zip(&requests.entries) {
-        if counted.requests > 0 {
-            templates.push(TemplateLoad {
-                entry: Some(contract::name(entry)),
-                template: contract::template(entry),
-                requests: counted.requests,
-            });
+    let slots = heaviest(slots, total).into_iter().map(|ranked| {
+        let (slot, counters) = ranked.item;
+        SlotLoad {
+            slot,
+            keys: counters.keys,
+            cpu_microseconds: counters.cpu_microseconds,
+            network_bytes: counters.network_bytes,
+            stands_out: ranked.stands_out,
         }
-    }
-
-    for group in requests.unknown.groups(MAX_UNKNOWN_SHAPES, requests.mask) {
-        templates.push(TemplateLoad {
-            entry: None,
-            template: group.shape,
-            requests: group.weight.count,
-        });
-    }
-
-    templates.sort_by_key(|template| Reverse(template.requests));
-    templates
-}
-
-fn hottest_tags(requests: &Requests<'_>) -> Vec<TagLoad> {
-    let mut tags = requests.tags.sorted(|counted| counted.tag.slot);
-    tags.truncate(MAX_HOTTEST);
-
-    let tags = tags.into_iter().map(|hot| TagLoad {
-        tag: hot.item.tag.name(),
-        slot: hot.item.tag.slot,
-        requests: hot.weight.count,
-        peak_per_second: hot.item.peak,
     });
-    tags.collect()
+    slots.collect()
 }

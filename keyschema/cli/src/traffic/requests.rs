@@ -1,36 +1,57 @@
 //! Counts monitored requests by entry, by tag and by slot.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use keyschema::contract::Entry;
-use keyschema::{Contract, SLOT_COUNT, hash_tag};
+use keyschema::{SLOT_COUNT, hash_tag};
 
 use super::line::Line;
 use crate::heaviest::Heaviest;
-use crate::mask::{Mask, MaskedTag};
+use crate::mask::{MaskedTag, Sample};
+use crate::near_miss::Mistake;
+use crate::rules::{Class, Rules};
 use crate::unknown::UnknownKeys;
 
 pub struct Requests<'a> {
-    pub contract: &'a Contract,
-    pub mask: &'a Mask,
+    pub rules: &'a Rules<'a>,
     /// From the earliest line to the latest.
     times: Option<RangeInclusive<f64>>,
     pub total: u64,
     pub without_keys: u64,
     /// Counted apart, since the call of the script is the request.
     pub in_scripts: u64,
+    /// With a command that the table does not know, and a first argument that is no known key.
+    pub with_unknown_commands: u64,
+    pub cut_off: u64,
+    pub of_migrations: u64,
     /// By the position of the entry.
-    pub entries: Vec<EntryCount>,
+    pub entries: Vec<Count>,
+    pub misnamed: BTreeMap<Misnaming, Misnamed>,
     pub unknown: UnknownKeys,
     pub tags: Heaviest<TagCount>,
     pub slots: Vec<u64>,
 }
 
 #[derive(Clone, Default)]
-pub struct EntryCount {
+pub struct Count {
     pub requests: u64,
     /// The number of the last request that was counted, so that one with many keys counts once.
     last_request: Option<u64>,
+}
+
+/// A way in which requests get an entry's name wrong.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Misnaming {
+    /// The position of the near miss.
+    pub near_miss: usize,
+    /// They only read or delete an earlier name, as `adopt` and the manual's recipes do.
+    pub is_expected: bool,
+}
+
+pub struct Misnamed {
+    pub count: Count,
+    pub example: Sample,
 }
 
 pub struct TagCount {
@@ -49,15 +70,18 @@ struct Target<'k> {
 }
 
 impl<'a> Requests<'a> {
-    pub fn new(contract: &'a Contract, mask: &'a Mask) -> Self {
+    pub fn new(rules: &'a Rules<'a>) -> Self {
         Self {
-            contract,
-            mask,
+            rules,
             times: None,
             total: 0,
             without_keys: 0,
             in_scripts: 0,
-            entries: vec![EntryCount::default(); contract.entries().len()],
+            with_unknown_commands: 0,
+            cut_off: 0,
+            of_migrations: 0,
+            entries: vec![Count::default(); rules.contract.entries().len()],
+            misnamed: BTreeMap::new(),
             unknown: UnknownKeys::default(),
             tags: Heaviest::default(),
             slots: vec![0; SLOT_COUNT.into()],
@@ -81,31 +105,97 @@ impl<'a> Requests<'a> {
             None => line.time..=line.time,
         });
 
+        if line.is_heartbeat() {
+            return;
+        }
+
+        let keys = self.classified_keys(line);
+        let is_of_migration = keys
+            .iter()
+            .any(|(_, class)| matches!(class, Class::Side(_)));
+
         if line.is_in_script {
             self.in_scripts += 1;
-        } else if !line.is_heartbeat() {
-            self.record_request(line);
+        } else {
+            self.total += 1;
+            self.cut_off += u64::from(line.is_cut_off);
+        }
+
+        if is_of_migration {
+            self.of_migrations += u64::from(!line.is_in_script);
+        } else if line.is_in_script {
+            // Its call has named the script's keys, but it may have built others.
+            self.take_misnamed(&keys, line);
+        } else {
+            self.record_request(&keys, line);
         }
     }
 
-    fn record_request(&mut self, line: &Line) {
-        self.total += 1;
+    fn classified_keys<'k>(&self, line: &'k Line) -> Vec<(&'k [u8], Class)> {
+        let with_class = |key| (key, self.rules.classify(key));
+        if line.command.is_some() {
+            return line.keys().map(with_class).collect();
+        }
+
+        // Most commands of modules have a key first, but some have the name of an index there.
+        let first = line.first_argument().map(with_class);
+        Vec::from_iter(first.filter(|(_, class)| matches!(class, Class::Known(_))))
+    }
+
+    /// Counts the keys that are near misses, and returns the other unknown ones.
+    fn take_misnamed<'k>(&mut self, keys: &[(&'k [u8], Class)], line: &Line) -> Vec<&'k [u8]> {
+        let mut others = Vec::new();
+
+        for &(key, _) in keys
+            .iter()
+            .filter(|(_, class)| matches!(class, Class::Unknown))
+        {
+            let Some(near) = self.rules.near_misses.likeliest(key) else {
+                others.push(key);
+                continue;
+            };
+
+            let misnaming = Misnaming {
+                near_miss: near.position,
+                is_expected: near.mistake == Mistake::EarlierName && !line.may_store(),
+            };
+            let misnamed = self.misnamed.entry(misnaming).or_insert_with(|| Misnamed {
+                count: Count::default(),
+                example: self.rules.mask.sample(key),
+            });
+            misnamed.count.add(self.total);
+        }
+        others
+    }
+
+    fn record_request(&mut self, keys: &[(&[u8], Class)], line: &Line) {
+        if keys.is_empty() {
+            match line.command {
+                Some(_) => self.without_keys += 1,
+                None => self.with_unknown_commands += 1,
+            }
+            return;
+        }
+
+        let unknown = self.take_misnamed(keys, line);
+        self.unknown.add_request(&unknown, &self.rules.mask);
 
         let mut targets = Vec::new();
-        for key in line.keys() {
-            let owner = self.contract.owner(key);
-            match owner {
-                Some(entry) => self.entries[entry.position()].add(self.total),
-                None => self.unknown.add(key, 0, self.mask),
+        for &(key, class) in keys {
+            let owner = match class {
+                Class::Ignored => continue,
+                Class::Known(entry) => Some(entry),
+                Class::Side(_) | Class::Unknown => None,
+            };
+            if let Some(entry) = owner {
+                self.entries[entry.position()].add(self.total);
             }
+
             targets.push(Target {
                 slot: keyschema::slot(key),
                 tag: hash_tag(key),
                 owner,
             });
-        }
-        if targets.is_empty() {
-            self.without_keys += 1;
         }
 
         // A request counts once for a tag, however many of its keys have that tag.
@@ -120,13 +210,13 @@ impl<'a> Requests<'a> {
         self.slots[usize::from(target.slot)] += 1;
 
         if let Some(tag) = target.tag {
-            let first = || TagCount::new(self.mask.tag(tag, target.slot, target.owner));
+            let first = || TagCount::new(self.rules.mask.tag(tag, target.slot, target.owner));
             self.tags.add(tag, 0, first).add(second);
         }
     }
 }
 
-impl EntryCount {
+impl Count {
     fn add(&mut self, request: u64) {
         if self.last_request != Some(request) {
             self.last_request = Some(request);

@@ -6,7 +6,8 @@ use redis::cluster::ClusterClient;
 use redis::{AsyncTypedCommands, Cmd, ConnectionLike, RedisResult, TypedCommands, Value};
 
 use super::fixture::{
-    all_keys, assert_all_moved, assert_report, keys, load_prices, old_price, product, run, writes,
+    Stage, all_keys, assert_all_moved, assert_report, keys, load_prices, old_price, product, run,
+    stall, writes,
 };
 
 /// Counts round trips.
@@ -46,6 +47,19 @@ impl<C: ConnectionLike> ConnectionLike for Counting<C> {
 
 fn adopt(sku: u32, connection: &mut dyn ConnectionLike) -> Adoption {
     product(sku).price_was().adopt(connection).unwrap()
+}
+
+fn client_of_replicas(cluster: &Cluster) -> ClusterClient {
+    #[allow(deprecated, reason = "its successor is not in redis-rs 1.0")]
+    let builder = ClusterClient::builder([cluster.url()]).read_from_replicas();
+    builder.build().unwrap()
+}
+
+fn wait_for_replicas(cluster: &Cluster, keys: u32) {
+    let size = |replica: &Server| replica.run::<u32>("DBSIZE");
+    wait_for("the replicas", || {
+        cluster.replicas.iter().map(size).sum::<u32>() == keys
+    });
 }
 
 #[tokio::test]
@@ -157,12 +171,7 @@ async fn with_nothing_to_move_it_waits_for_no_pause_and_no_slot() {
     let mut shared = client.get_async_connection().await.unwrap();
 
     // Neither the move of the slot nor the pause ends while this test lasts.
-    let slot = keyschema::slot(old_price(1));
-    let owner = cluster.owner(slot);
-    let source = &cluster.primaries[owner];
-    let target = &cluster.primaries[(owner + 1) % 3];
-    target.run::<()>(&format!("CLUSTER SETSLOT {slot} IMPORTING {}", source.id()));
-    source.run::<()>(&format!("CLUSTER SETSLOT {slot} MIGRATING {}", target.id()));
+    cluster.begin_to_move_slot(keyschema::slot(old_price(1)));
     for primary in &cluster.primaries {
         primary.run::<()>("CLIENT PAUSE 600000 WRITE");
     }
@@ -219,17 +228,9 @@ async fn a_replica_that_is_down_holds_up_no_request() {
 async fn a_client_that_reads_from_replicas_leaves_no_side_keys() {
     let cluster = Cluster::with_replicas();
     load_prices(&cluster, 40);
-    wait_for("the replicas", || {
-        let sizes = cluster
-            .replicas
-            .iter()
-            .map(|replica| replica.run::<u32>("DBSIZE"));
-        sizes.sum::<u32>() == 40
-    });
+    wait_for_replicas(&cluster, 40);
 
-    #[allow(deprecated, reason = "its successor is not in redis-rs 1.0")]
-    let builder = ClusterClient::builder([cluster.url()]).read_from_replicas();
-    let client = builder.build().unwrap();
+    let client = client_of_replicas(&cluster);
     let mut blocking = client.get_connection().unwrap();
     let mut shared = client.get_async_connection().await.unwrap();
 
@@ -242,4 +243,82 @@ async fn a_client_that_reads_from_replicas_leaves_no_side_keys() {
     }
 
     assert_all_moved(&cluster, 40);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_replica_that_lags_does_not_mislead_it() {
+    let cluster = Cluster::with(
+        true,
+        &["--maxmemory", "1gb", "--maxmemory-policy", "allkeys-lru"],
+    );
+    load_prices(&cluster, 20);
+    wait_for_replicas(&cluster, 20);
+    let mut connection = client_of_replicas(&cluster).get_connection().unwrap();
+
+    // The replicas go on serving reads, of the old names.
+    for replica in &cluster.replicas {
+        replica.run::<()>("CLIENT PAUSE 600000 WRITE");
+    }
+    for sku in 0..20 {
+        assert_eq!(adopt(sku, &mut connection), Adoption::Moved);
+        assert_eq!(adopt(sku, &mut connection), Adoption::NothingToMove);
+    }
+    assert_all_moved(&cluster, 20);
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn of_many_calls_for_one_key_only_one_copies_it() {
+    let cluster = Cluster::start();
+    let shared = cluster.client().get_async_connection().await.unwrap();
+    fill::load(
+        &cluster,
+        [Cmd::set(old_price("hot"), "x".repeat(2_000_000))],
+    );
+
+    let reads = (0..50).map(|_| {
+        let mut shared = shared.clone();
+        async move {
+            product("hot").price_was().adopt_async(&mut shared).await?;
+            AsyncTypedCommands::strlen(&mut shared, product("hot").price()).await
+        }
+    });
+
+    assert_eq!(
+        futures::future::try_join_all(reads).await.unwrap(),
+        [2_000_000; 50]
+    );
+    assert_eq!(cluster.calls("dump"), 1);
+    assert_eq!(keys(&cluster, "keyschema:*"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_cache_that_could_evict_the_mark_keeps_no_stale_value() {
+    let server = Server::standalone(&["--maxmemory", "50mb", "--maxmemory-policy", "allkeys-lru"]);
+    server.run::<()>("MSET product:1:price stale product:{sku:1}:price newer");
+
+    assert_eq!(adopt(1, &mut server.connect()), Adoption::Conflict);
+    assert_eq!(all_keys(&server), ["product:{sku:1}:price"]);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn it_goes_on_from_where_an_earlier_rename_took_the_value() {
+    #[derive(keyschema::KeySchema)]
+    #[keys(#[was = "second:<id>"] #[was = "first:<id>"] name = "third:{id}")]
+    struct Renamed {
+        #[hash_tag]
+        id: u32,
+    }
+
+    let server = Server::standalone(&[]);
+    let mut connection = server.connect();
+    connection.set("first:1", "value").unwrap();
+    stall("first:1", "second:1", Stage::Install, &mut connection);
+
+    let adoption = Renamed::keys(1).name_was().adopt(&mut connection);
+    assert_eq!(adoption.unwrap(), Adoption::Moved);
+    assert_eq!(all_keys(&server), ["third:{1}"]);
 }

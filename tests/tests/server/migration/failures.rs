@@ -4,12 +4,12 @@ use std::io::{BufRead as _, BufReader};
 use std::process::Command;
 
 use keyschema::{Adoption, catalog};
-use keyschema_tests::{Cluster, Gate, Server, tool, wait_for};
+use keyschema_tests::{Cluster, Gate, Server, tool};
 use redis::TypedCommands as _;
 
 use super::fixture::{
     RolledBack, Stage, all_keys, assert_all_moved, assert_report, assert_stopped, contract, get,
-    keys, load_prices, migrate, old_price, product, resume, run, run_for, stall, writes,
+    keys, load_prices, migrate, old_price, product, resume, run, run_for, stall,
 };
 
 #[test]
@@ -84,7 +84,7 @@ fn the_reverse_contract_finishes_what_a_killed_run_began() {
 #[ignore = "needs a server"]
 fn a_contract_without_the_entry_finishes_its_moves_too() {
     let server = Server::standalone(&[]);
-    server.run::<()>("SET legacy:1 value");
+    server.run::<()>("MSET legacy:1 value product:{sku:1}:price 1");
     stall(
         "legacy:1",
         "modern:{1}",
@@ -94,7 +94,7 @@ fn a_contract_without_the_entry_finishes_its_moves_too() {
 
     assert_report(&run(&server.url(), &[]), 1, &[("unfinished", 1)]);
     assert_report(&run(&server.url(), &["--apply"]), 0, &[("moved", 1)]);
-    assert_eq!(all_keys(&server), ["modern:{1}"]);
+    assert_eq!(all_keys(&server), ["modern:{1}", "product:{sku:1}:price"]);
 }
 
 #[test]
@@ -143,29 +143,23 @@ fn a_move_that_cannot_be_undone_holds_up_no_other() {
 #[ignore = "needs a server"]
 fn nothing_is_deleted_that_a_cut_off_replica_lacks() {
     let mut cluster = Cluster::with_replicas();
+    let gate = Gate::before_cluster(&cluster);
     load_prices(&cluster, 6_000);
     let options = ["--apply", "--timeout", "6"];
 
-    // The tool checks the replicas, and is then held at its first write.
-    for primary in &cluster.primaries {
-        primary.run::<()>("WAIT 1 0");
-        primary.run::<()>("CLIENT PAUSE 60000 WRITE");
-    }
+    gate.arm(Stage::Announce.text(), 0);
     let mover = tool::spawn(&mut migrate(&cluster.url(), &options));
-    let is_held = |primary: &Server| primary.run::<String>("CLIENT LIST").contains("cmd=append");
-    wait_for("the mover", || cluster.primaries.iter().any(is_held));
+    gate.wait();
 
     // The replica stays in the cluster, and can be promoted, but gets no more writes.
     cluster.replicas[1].run::<()>("CONFIG SET masterauth wrong masteruser nobody");
     cluster.primaries[1].run::<()>("CLIENT KILL TYPE replica");
-    for primary in &cluster.primaries {
-        primary.run::<()>("CLIENT UNPAUSE");
-    }
+    gate.open();
     assert_stopped(&tool::wait(mover), "replica did not confirm");
 
-    let writes_before = writes(&cluster);
+    let dumps_before = cluster.calls("dump");
     assert_stopped(&run(&cluster.url(), &options), "a replica does not answer");
-    assert_eq!(writes(&cluster), writes_before);
+    assert_eq!(cluster.calls("dump"), dumps_before);
 
     let owners = cluster.owners();
     let owner = |key: &str| owners[usize::from(keyschema::slot(key))];
@@ -187,6 +181,30 @@ fn nothing_is_deleted_that_a_cut_off_replica_lacks() {
     let rerun = run(&cluster.url(), &["--apply", "--replicas", "0"]);
     assert_eq!(rerun.status, 0, "{rerun:?}");
     assert_all_moved(&cluster, 6_000);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn no_key_leaves_its_name_while_a_replica_is_frozen() {
+    let cluster = Cluster::with_replicas();
+    load_prices(&cluster, 100);
+    cluster.replicas[2].run::<()>("CLIENT PAUSE 600000 WRITE");
+
+    let refused = run(&cluster.url(), &["--apply", "--timeout", "3"]);
+    assert_stopped(&refused, "a replica does not answer");
+    assert_eq!(cluster.calls("dump"), 0);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn no_key_leaves_its_name_while_its_new_slot_is_being_moved() {
+    let cluster = Cluster::start();
+    load_prices(&cluster, 1);
+    cluster.begin_to_move_slot(product(0).price().slot());
+
+    let refused = run(&cluster.url(), &["--apply", "--timeout", "1"]);
+    assert_stopped(&refused, "slot is being moved");
+    assert_eq!(keys(&cluster, "*"), [old_price(0)]);
 }
 
 #[test]

@@ -61,7 +61,8 @@ impl Stage {
         match self {
             Self::Announce => "\nAPPEND\r",
             Self::Claim => ":stash:",
-            Self::Install => ":verdict:",
+            // The end of the nonce, with more arguments after it.
+            Self::Install => "]\r\n$",
             Self::Release => "\ninstalled\r",
             Self::Clean => "\nDEL\r",
         }

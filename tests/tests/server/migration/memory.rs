@@ -240,3 +240,70 @@ fn a_value_too_large_to_restore_stays_and_holds_up_no_other() {
     assert_eq!(keys(&cluster, "*:stash:*"), [""; 0]);
     assert_eq!(keys(&cluster, "product:{*").len(), 300);
 }
+
+#[test]
+#[ignore = "needs a server"]
+fn a_few_huge_fields_among_many_small_ones_are_not_overlooked() {
+    const FILL: &str = "for n = 1, 50000 do redis.call('HSET', KEYS[1], n, n) end";
+
+    let cluster = Cluster::start();
+    let mut connection = cluster.connect();
+    redis::cmd("EVAL")
+        .arg((FILL, 1, "product:1:any"))
+        .exec(&mut connection)
+        .unwrap();
+    for field in ["a", "b"] {
+        connection
+            .hset("product:1:any", field, "x".repeat(9_000_000))
+            .unwrap();
+    }
+
+    assert_report(&run(&cluster.url(), &["--apply"]), 1, &[("large", 1)]);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn adopt_leaves_a_value_that_there_is_no_room_for() {
+    let cluster = Cluster::start();
+    let mut connection = cluster.connect();
+    load_sessions(&cluster, 30_000);
+    connection
+        .set(old_price(1), "x".repeat(12_000_000))
+        .unwrap();
+    set_limits(&cluster, "volatile-lru", |used| used + 8 * MEGABYTE);
+
+    let refusal = product(1).price_was().adopt(&mut connection).unwrap_err();
+    assert!(refusal.to_string().contains("evict"), "{refusal}");
+    assert_eq!(cluster.calls("dump"), 0);
+
+    set_limits(&cluster, "volatile-lru", |used| used + 80 * MEGABYTE);
+    assert_eq!(
+        product(1).price_was().adopt(&mut connection).unwrap(),
+        Adoption::Moved
+    );
+    assert_eq!(evicted(&cluster), 0);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn adopt_keeps_no_more_stashes_than_there_is_room_for() {
+    let mut cluster = Cluster::with_replicas();
+    load_sessions(&cluster, 30_000);
+    fill::load(
+        &cluster,
+        (0..3_000).map(|sku| Cmd::set(old_price(sku), "x".repeat(4_000))),
+    );
+    cluster.kill_replicas();
+    set_limits(&cluster, "volatile-lru", |used| used * 100 / 80);
+
+    let mut connection = cluster.connect();
+    for sku in 0..3_000 {
+        assert_eq!(
+            product(sku).price_was().adopt(&mut connection).unwrap(),
+            Adoption::Moved
+        );
+    }
+
+    assert_eq!(evicted(&cluster), 0);
+    assert!((1..3_000).contains(&keys(&cluster, "*:stash:*").len()));
+}

@@ -252,3 +252,15 @@ fn a_primary_that_owns_no_slot_yet_is_scanned() {
     let applied = run(&cluster.url(), &["--apply", "--timeout", "1"]);
     assert_report(&applied, 2, &[("failed", 1)]);
 }
+
+#[test]
+#[ignore = "needs a server"]
+fn another_services_key_can_be_left_out() {
+    let server = Server::standalone(&[]);
+    server.run::<()>("HSET product:list:price a 1");
+    server.run::<()>("SET product:1:price 1");
+
+    let applied = run(&server.url(), &["--apply", "--ignore", "product:list:*"]);
+    assert_report(&applied, 0, &[("moved", 1)]);
+    assert_eq!(applied.json()["ignored"], 1);
+}

@@ -10,7 +10,7 @@ use redis::{Cmd, RedisResult, TypedCommands as _};
 
 use super::fixture::{
     RolledBack, Stage, assert_all_moved, assert_report, contract, keys, load_prices, migrate,
-    old_price, product, run, run_for,
+    old_price, product, run, run_for, stall,
 };
 use crate::OnDrop;
 
@@ -70,19 +70,89 @@ fn a_live_roll_out_is_rolled_back_half_way() {
 
 #[test]
 #[ignore = "needs a server"]
-fn a_conflict_does_not_outlive_a_roll_back() {
+fn forward_back_and_forward_again_while_the_replicas_are_down() {
+    let mut cluster = Cluster::with_replicas();
+    load_prices(&cluster, 20);
+    cluster.kill_replicas();
+    let mut connection = cluster.connect();
+
+    for sku in 0..20 {
+        let forward = product(sku).price_was();
+        let back = RolledBack::keys().price_was(sku);
+
+        for (step, old_names) in (1..).zip([&forward, &back, &forward, &back, &forward]) {
+            assert_eq!(old_names.adopt(&mut connection).unwrap(), Adoption::Moved);
+            let price = connection.incr(old_names.current(), 100).unwrap();
+            assert_eq!(price, sku as isize + 100 * step);
+        }
+        connection.decr(forward.current(), 500).unwrap();
+    }
+
+    let finished = run(&cluster.url(), &["--apply", "--replicas", "0"]);
+    assert_eq!(finished.status, 0, "{finished:?}");
+    assert_all_moved(&cluster, 20);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_live_roll_back_finds_what_a_killed_run_had_in_hand() {
     let cluster = Cluster::start();
     let mut connection = cluster.connect();
-    load_prices(&cluster, 1);
-    connection.set(product(0).price(), "wrong").unwrap();
-    product(0).price_was().adopt(&mut connection).unwrap();
+    load_prices(&cluster, 5);
 
-    let options = ["--apply", "--on-conflict", "keep-new"];
-    let back = run_for(&catalog![RolledBack], &cluster.url(), &options);
-    assert_report(&back, 0, &[("dropped", 1)]);
+    for (sku, stage) in (0..).zip(Stage::ALL) {
+        stall(
+            &old_price(sku),
+            &product(sku).price(),
+            stage,
+            &mut connection,
+        );
 
-    assert_report(&run(&cluster.url(), &["--apply"]), 0, &[("moved", 1)]);
-    assert_all_moved(&cluster, 1);
+        RolledBack::keys()
+            .price_was(sku)
+            .adopt(&mut connection)
+            .unwrap();
+        assert_eq!(
+            connection.get_del(old_price(sku)).unwrap(),
+            Some(sku.to_string())
+        );
+    }
+
+    assert_eq!(
+        run_for(&catalog![RolledBack], &cluster.url(), &["--apply"]).status,
+        0
+    );
+    assert_eq!(keys(&cluster, "*"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_roll_back_does_not_trust_the_value_that_lost_a_conflict() {
+    let cluster = Cluster::start();
+    let mut connection = cluster.connect();
+    load_prices(&cluster, 2);
+    for sku in 0..2 {
+        connection.set(product(sku).price(), "newer").unwrap();
+        product(sku).price_was().adopt(&mut connection).unwrap();
+    }
+    let back = |options: &[&str]| {
+        let options = [&["--apply", "--on-conflict", "keep-new"], options].concat();
+        run_for(&catalog![RolledBack], &cluster.url(), &options)
+    };
+
+    assert_report(&back(&[]), 1, &[("stale", 2), ("conflict", 2)]);
+
+    // The operator finds the first to be stale, and the second to be right.
+    connection.del(old_price(0)).unwrap();
+    assert_report(
+        &back(&["--forget-conflicts"]),
+        0,
+        &[("moved", 1), ("dropped", 1)],
+    );
+
+    assert_eq!(connection.get(old_price(0)).unwrap().unwrap(), "newer");
+    assert_eq!(connection.get(old_price(1)).unwrap().unwrap(), "1");
+    assert_eq!(keys(&cluster, "*").len(), 2);
 }
 
 /// The reader of the roll-out that writes both names.
@@ -163,8 +233,8 @@ fn user_of_the_page(name: &str, cluster: &Cluster) -> String {
     for node in cluster.nodes() {
         node.run::<()>(line);
 
-        // The page's example has only one old name, and its client's own commands are not listed.
-        node.run::<()>(&format!("{start}~price/* +ping +readonly +client|setinfo"));
+        // The page's example has only one old name, and redis-rs can do without its name.
+        node.run::<()>(&format!("{start}~price/* +client|setinfo"));
     }
 
     format!(

@@ -1,0 +1,67 @@
+//! What keys are judged by.
+
+use keyschema::Contract;
+use keyschema::contract::Entry;
+use keyschema::migration::SideKey;
+
+use crate::mask::Mask;
+use crate::near_miss::NearMisses;
+
+#[derive(clap::Args)]
+#[group(id = "rules")]
+pub struct Arguments {
+    /// Leave out keys that match this pattern, with *, ? and [a-z]; repeatable
+    #[arg(long, value_name = "GLOB")]
+    ignore: Vec<glob::Pattern>,
+
+    /// Show keys and tags as they are; they may hold secrets
+    #[arg(long)]
+    pub show_values: bool,
+}
+
+impl Arguments {
+    pub fn ignores(&self, key: &[u8]) -> bool {
+        let matches = |pattern: &glob::Pattern| pattern.matches(&String::from_utf8_lossy(key));
+        self.ignore.iter().any(matches)
+    }
+}
+
+pub struct Rules<'a> {
+    pub contract: &'a Contract,
+    pub near_misses: NearMisses,
+    pub mask: Mask,
+    arguments: &'a Arguments,
+}
+
+/// What a key is, by its name alone.
+#[derive(Clone, Copy)]
+pub enum Class {
+    Ignored,
+    Known(Entry),
+    /// One of the keys in which a migration records a move.
+    Side(SideKey),
+    Unknown,
+}
+
+impl<'a> Rules<'a> {
+    pub fn new(contract: &'a Contract, arguments: &'a Arguments) -> Self {
+        Self {
+            contract,
+            near_misses: NearMisses::new(contract),
+            mask: Mask::new(contract, arguments.show_values),
+            arguments,
+        }
+    }
+
+    pub fn classify(&self, key: &[u8]) -> Class {
+        if self.arguments.ignores(key) {
+            Class::Ignored
+        } else if let Some((side, _)) = SideKey::read(key) {
+            Class::Side(side)
+        } else if let Some(entry) = self.contract.owner(key) {
+            Class::Known(entry)
+        } else {
+            Class::Unknown
+        }
+    }
+}

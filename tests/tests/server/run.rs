@@ -1,0 +1,24 @@
+//! Runs the commands that take a URL.
+
+use keyschema_tests::tool::{self, Run};
+
+pub const SHOP: &str = "golden/shop.json";
+
+/// `words` are a command and its options, separated by spaces.
+pub fn run(words: &str, url: &str) -> Run {
+    let mut tool = tool::command(&words.split(' ').collect::<Vec<_>>());
+    tool.args(["--schema", SHOP, "--url", url]);
+    tool::finish(&mut tool, b"")
+}
+
+/// The run has ended with this status, and has said `text`.
+#[track_caller]
+pub fn assert_says(run: &Run, status: i32, text: &str) {
+    assert!(run.out.contains(text) || run.err.contains(text), "{run:?}");
+    assert_eq!(run.status, status, "{run:?}");
+}
+
+/// The URL with a user, whose password is the manual's.
+pub fn as_user(url: &str, user: &str) -> String {
+    url.replace("//", &format!("//{user}:PASSWORD@"))
+}
