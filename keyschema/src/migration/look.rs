@@ -130,14 +130,26 @@ impl Mover {
     fn join(&mut self, entry: &str, old: OldKey) -> RedisResult<State> {
         self.target = Target::from_entry(entry)?;
         self.attempt.has_begun = true;
-        self.attempt.saw_old_name = old != OldKey::Missing;
 
+        if self.options.is_urgent && old != OldKey::Missing {
+            return Ok(State::ConfirmReuse);
+        }
+        Ok(self.find_verdict())
+    }
+
+    /// `found` is the reply to TYPE.
+    pub(super) fn on_reuse(&mut self, found: &str) -> State {
+        self.attempt.is_old_reused = found != "none";
+        self.find_verdict()
+    }
+
+    fn find_verdict(&self) -> State {
         let first_step = if self.target.is_of_first_release() {
             State::ReadReceipt
         } else {
             State::Ask(None)
         };
-        Ok(State::ready(Intent::Finish, first_step))
+        State::ready(Intent::Finish, first_step)
     }
 
     fn judge_type(&self, found: &str) -> OldKey {

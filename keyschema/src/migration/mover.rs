@@ -36,8 +36,8 @@ pub(super) enum Job {
 pub(super) struct Attempt {
     /// Whether the target is that of a journal which was there already.
     pub(super) has_begun: bool,
-    /// Whether the old name existed beside that journal.
-    pub(super) saw_old_name: bool,
+    /// Whether the old name has been written again since that journal was.
+    pub(super) is_old_reused: bool,
     pub(super) has_expiry: bool,
     /// How the move ends if the value is put back at this mover's wish.
     pub(super) reason_to_give_up: Option<Outcome>,

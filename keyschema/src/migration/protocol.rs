@@ -33,7 +33,7 @@ use super::scripts::Naming;
 use super::side_keys::SideKey;
 use super::state::{State, read};
 use super::step::{Intent, OnConflict, Options, Outcome, Request, Step};
-use super::transfer::{on_recovered, on_reuse};
+use super::transfer::on_recovered;
 
 /// Moves one key to a name in another slot. It decides each step, and leaves the I/O to its driver.
 ///
@@ -269,7 +269,7 @@ impl Move {
             State::ConfirmConflict => mover.confirm_conflict(&word(reply)?),
             State::FindStash(mark) => mover.on_stash(read(reply)?, mark),
             State::Measure(mark, precision) => mover.on_size(read(reply)?, mark, precision),
-            State::ConfirmReuse => on_reuse(&word(reply)?),
+            State::ConfirmReuse => mover.on_reuse(&word(reply)?),
 
             State::ConfirmNew => Mover::on_confirmed(&word(reply)?),
             State::Resolve(resolution) => mover.on_resolved(resolution, read(reply)?),

@@ -15,7 +15,7 @@ pub(super) enum State {
     ConfirmConflict,
     FindStash(Mark),
     Measure(Mark, Precision),
-    /// The value has been installed, and a replica lacks it. Is the old name in use again?
+    /// The old name was seen beside a journal, but may have been claimed between the two reads.
     ConfirmReuse,
 
     // Ending a conflict.

@@ -87,13 +87,13 @@ impl Mover {
             Awaited::Claim(next) if is_confirmed || self.options.is_urgent => *next,
             Awaited::Claim(_) => self.give_up(Outcome::Unreplicated),
 
-            // Only deleting the stash can lose the value. Putting it back never does.
-            Awaited::Verdict(Verdict::Installed) if !is_confirmed => {
-                if self.options.is_urgent && self.attempt.saw_old_name {
-                    State::ConfirmReuse
-                } else {
-                    State::Done(Outcome::MovedUnconfirmed)
-                }
+            // Only deleting the stash can lose the value. Putting it back never does. But after a
+            // move there and back, the old name holds a newer value than the stash, and can
+            // move again only once that is released.
+            Awaited::Verdict(Verdict::Installed)
+                if !is_confirmed && !self.attempt.is_old_reused =>
+            {
+                State::Done(Outcome::MovedUnconfirmed)
             }
             Awaited::Verdict(verdict) => State::Release(verdict),
 
@@ -133,15 +133,6 @@ impl Mover {
             (None, Job::Finish | Job::Reopen) if is_by_this_mover => State::Done(Outcome::PutBack),
             (None, _) => State::FindOld,
         }
-    }
-}
-
-/// After a move there and back, the old name holds the newer value. It can move only once the stash
-/// of the first move is released, and with that value it need not be kept. `found` is the reply to TYPE.
-pub(super) fn on_reuse(found: &str) -> State {
-    match found {
-        "none" => State::Done(Outcome::MovedUnconfirmed),
-        _ => State::Release(Verdict::Installed),
     }
 }
 
