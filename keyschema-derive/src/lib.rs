@@ -57,12 +57,16 @@ use crate::push::Push as _;
 /// | `#[ttl = "30d"]` | a key | Its longest life, in `ms`, `s`, `m`, `h` or `d`. |
 /// | `#[was = "template"]` | a key | An earlier name. |
 /// | `#[was("template", unprefixed, unescaped)]` | a key | The same, from before the prefix was added, or before its text became `Escaped`. Each flag is optional. |
+/// | `#[retired = "template"]` | a key | A name whose keys are abandoned. |
+/// | `#[verbatim = "reason"]` | a key | Its text outside the tag is written as it is. |
 /// | `#[scripts(name(params) -> Reply { keys = [..], lua = ".." }, ..)]` | the struct | Lua scripts, with the feature `lua`. |
 /// | `#[hash_tag]` | one field | The ID that stands in braces. |
 /// | `#[hash_tag(stable = "reason")]` | one field | The same, for a name that looks like a time or a state. |
 /// | `#[keyschema(constant_tag = "reason")]` | the struct | The tag is literal text. |
 /// | `#[keyschema(untagged)]` | the struct | The keys stand alone and have no braces. |
-/// | `#[keyschema(prefix = function)]` | the struct | A namespace in front of every key. |
+/// | `#[keyschema(prefix)]` | the struct | Calls take a `Prefix` first, which goes in front of every key. |
+/// | `#[keyschema(prefix = function)]` | the struct | The same, with one prefix for the whole process. |
+/// | `#[keyschema(retired = "template")]` | the struct | The name of an entry that is gone. |
 /// | `#[keyschema(crate = path)]` | the struct | Where `keyschema` is. |
 #[proc_macro_derive(KeySchema, attributes(keys, keyschema, hash_tag, scripts))]
 pub fn derive_key_schema(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
@@ -91,6 +95,9 @@ pub fn derive_key_schema(input: proc_macro::TokenStream) -> proc_macro::TokenStr
 ///
 /// With `#[keyschema(display)]`, a newtype is written through the `Display` of what it wraps, and
 /// read through its `FromStr`. It then counts as text.
+///
+/// With `#[keyschema(pattern = "[a-z0-9]+")]`, a newtype over text, or one with `display`, is refused
+/// unless it matches. A pattern has literals, `\` escapes, ASCII classes, and `+`, `{n}` or `{m,n}`.
 #[proc_macro_derive(KeyPart, attributes(keyschema))]
 pub fn derive_key_part(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     expand(input.into(), key_part).into()

@@ -148,6 +148,8 @@ impl ValueType {
 fn well_known_shape(name: &str) -> Option<Shape> {
     match name {
         "Uuid" => Some(Shape::Uuid),
+        "Ulid" => Some(Shape::Ulid),
+        "bool" => Some(Shape::Words(&["false", "true"])),
         "IpAddr" => Some(Shape::Ip),
         "Ipv4Addr" => Some(Shape::Ipv4),
         "Ipv6Addr" => Some(Shape::Ipv6),

@@ -32,6 +32,8 @@ pub enum ErrorKind {
     Empty,
     /// A text value holds `{` or `}`.
     Brace,
+    /// A text value does not match the `pattern` of its type.
+    Pattern,
     /// The key would read back with other values.
     Ambiguous,
     /// The key would also fit another entry, which has as good a claim to it; or two structs of a
@@ -74,7 +76,8 @@ impl Error {
         match *self.0 {
             Repr::Value { refusal, .. } => match refusal {
                 Refusal::Empty => ErrorKind::Empty,
-                Refusal::Brace => ErrorKind::Brace,
+                Refusal::Brace | Refusal::BraceInTag => ErrorKind::Brace,
+                Refusal::NoMatch(_) => ErrorKind::Pattern,
                 Refusal::Ambiguous | Refusal::Unparsable => ErrorKind::Ambiguous,
                 Refusal::Misspelled => ErrorKind::Misspelled,
                 Refusal::Missing => ErrorKind::Missing,
@@ -113,10 +116,19 @@ impl Error {
         pieces: impl IntoIterator<Item = &'p Piece>,
         refused: Refused,
     ) -> Self {
+        Self::of_value(template, refused.placeholder(pieces), refused.refusal)
+    }
+
+    #[cold]
+    pub(crate) fn of_value(
+        template: &'static str,
+        placeholder: &'static str,
+        refusal: Refusal,
+    ) -> Self {
         Self(Box::new(Repr::Value {
             template,
-            placeholder: refused.placeholder(pieces),
-            refusal: refused.refusal,
+            placeholder,
+            refusal,
         }))
     }
 
@@ -182,7 +194,10 @@ impl fmt::Display for Error {
             Repr::Collisions(pairs) => {
                 write!(
                     f,
-                    "keys collide, so one would overwrite the other: {}",
+                    "keys collide, so one would overwrite the other: {}. Declare such keys in one \
+                     struct, whose accessors refuse a key that is another entry's; or give the \
+                     value a `pattern` or a type that cannot spell the other key; or give one of \
+                     them a word of its own",
                     pairs.join("; ")
                 )
             }

@@ -30,12 +30,13 @@
 //!
 //! | Feature | Gives | Pulls in |
 //! |---|---|---|
-//! | `redis` | Keys as arguments of redis-rs, sync and async; `OldNames::adopt` | redis, with none of its features, and sha1_smol |
+//! | `redis` | Keys as arguments of redis-rs, sync and async; `OldNames::adopt` | redis, with none of its features, sha1_smol and futures-timer |
 //! | `fred` | Keys as arguments of fred | fred, with none of its features |
 //! | `lua` | `#[scripts]`, checked at compile time | full_moon (MPL-2.0) and sha1_smol, at build time only |
 //! | `catalog` | `catalog!`: checks across structs, Markdown and the JSON contract; `Contract`, which loads that JSON | serde, serde_json, similar |
 //! | `uuid` | `Uuid` as a [`trait@StableId`] | uuid |
-//! | `chrono` | `NaiveDate` as a [`trait@KeyPart`] | chrono |
+//! | `ulid` | `Ulid` as a [`trait@StableId`] | ulid 1 and ulid 3, with none of their features |
+//! | `chrono`, `jiff`, `time` | That crate's date as a [`trait@KeyPart`] | That crate |
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
@@ -50,13 +51,13 @@ mod crc;
 mod digits;
 mod entity;
 mod error;
+mod glob;
 mod hash_tag;
 mod key;
 #[cfg(feature = "redis")]
 pub mod migration;
 mod old_names;
 mod part;
-mod pattern;
 mod prefix;
 mod raw;
 mod same_slot;
@@ -65,6 +66,7 @@ mod script;
 mod slot;
 #[doc(hidden)]
 mod tag;
+mod unique;
 #[doc(hidden)]
 mod writer;
 

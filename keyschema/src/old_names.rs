@@ -64,7 +64,7 @@ impl<'a> IntoIterator for &'a OldNames {
 
 /// An earlier name. It is what older code would have built, so nothing in it is refused.
 pub fn earlier_name(entry: &'static Entry, parts: impl Parts) -> Key {
-    let text = write(parts, |writer| writer.text.finish());
+    let text = write(&parts, |writer| writer.text.finish());
     Key {
         slot: slot(text.as_str()),
         text,
@@ -74,7 +74,7 @@ pub fn earlier_name(entry: &'static Entry, parts: impl Parts) -> Key {
 
 /// A value of this shape, as it was written before it became `Escaped`.
 pub fn unescaped(shape: &Shape, value: impl Parts) -> String {
-    let written = write(value, |writer| writer.text.finish());
+    let written = write(&value, |writer| writer.text.finish());
 
     match Escaped::decode(written.as_str()) {
         Some(text) if *shape == Shape::Escaped => text.unescaped().to_owned(),
@@ -99,7 +99,7 @@ pub fn old_names(layout: &Layout, prefix: &str, current: Key, declared: &[Key]) 
     OldNames { current, old }
 }
 
-/// Whether another `#[was]` has as good a claim to `name`, as `user:<id>:cart` has to what
+/// Whether `name` is retired, or another `#[was]` has as good a claim to it, as `user:<id>:cart` has to what
 /// `user:<id>:<field>` gives for the field `cart`.
 fn is_contested(layout: &Layout, prefix: &str, name: &Key, declared: &[Key]) -> bool {
     let is_channel = |entry: &Entry| entry.redis_type == Some(RedisType::Channel);
@@ -113,6 +113,10 @@ fn is_contested(layout: &Layout, prefix: &str, name: &Key, declared: &[Key]) -> 
         let key = without_prefix(name, other.prefix(prefix));
         key.and_then(|key| read_values(other.after, key)).is_some()
     };
+
+    if layout.retired.iter().any(fits) {
+        return true;
+    }
 
     let mut others = layout.entries.iter().flat_map(|entry| entry.was);
     others.any(|other| {

@@ -1,33 +1,37 @@
 //! An environment's namespace.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 
 use keyschema_core::bytes::has_brace;
 
+use crate::buffer::Buffer;
 use crate::error::Error;
+use crate::unique::unique_id;
 use crate::writer::{Parts, Writer};
 
 /// Text in front of every key of a struct, such as an environment's name. The default is empty.
 ///
+/// It is cheap to clone: up to 80 bytes it allocates nothing.
+///
 /// ```
-/// use std::sync::LazyLock;
 /// use keyschema::{KeySchema, Prefix};
 ///
-/// fn region() -> &'static Prefix {
-///     static PREFIX: LazyLock<Prefix> = LazyLock::new(|| Prefix::new("eu:").unwrap());
-///     &PREFIX
-/// }
-///
 /// #[derive(KeySchema)]
-/// #[keyschema(prefix = region)]
+/// #[keyschema(prefix)]
 /// #[keys(cart = "user:{id}:cart")]
 /// struct User { #[hash_tag] id: u64 }
 ///
-/// assert_eq!(User::keys(42).cart(), "eu:user:{42}:cart");
+/// let europe = Prefix::new("eu:")?;
+/// assert_eq!(User::keys(&europe, 42).cart(), "eu:user:{42}:cart");
+/// # Ok::<(), keyschema::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Prefix(Box<str>);
+///
+/// For one prefix in the whole process, `#[keyschema(prefix = function)]` names a
+/// `fn() -> &'static Prefix`, and calls take no prefix.
+#[derive(Clone)]
+pub struct Prefix(Buffer);
 
 impl Prefix {
     /// Checks `text`, which may be empty.
@@ -58,13 +62,25 @@ impl Prefix {
             ));
         }
 
-        Ok(Self(text.into()))
+        Ok(Self(Buffer::displayed(text)))
+    }
+
+    /// A prefix that no other call gives, in any process, so that tests can share a server.
+    ///
+    /// ```
+    /// use keyschema::Prefix;
+    ///
+    /// assert_ne!(Prefix::unique(), Prefix::unique());
+    /// assert!(Prefix::unique().as_str().starts_with("test."));
+    /// ```
+    pub fn unique() -> Self {
+        Self(Buffer::displayed(format_args!("test.{}:", unique_id())))
     }
 
     /// The prefix as it stands in a key.
     #[inline]
     pub fn as_str(&self) -> &str {
-        &self.0
+        self.0.as_str()
     }
 }
 
@@ -72,7 +88,7 @@ impl Prefix {
 impl Parts for &Prefix {
     #[inline(always)]
     fn write(&self, writer: &mut Writer<'_>) {
-        writer.prefix(self.as_str());
+        writer.prefix(&self.0);
     }
 }
 
@@ -86,6 +102,32 @@ impl FromStr for Prefix {
 
 impl fmt::Display for Prefix {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.as_str().fmt(f)
+    }
+}
+
+impl fmt::Debug for Prefix {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Prefix").field(&self.as_str()).finish()
+    }
+}
+
+impl Default for Prefix {
+    fn default() -> Self {
+        Self(Buffer::EMPTY)
+    }
+}
+
+impl PartialEq for Prefix {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_str() == other.as_str()
+    }
+}
+
+impl Eq for Prefix {}
+
+impl Hash for Prefix {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_str().hash(state);
     }
 }

@@ -15,26 +15,28 @@ pub use std::{fmt, vec};
 
 use keyschema_core::Reading;
 use keyschema_core::bytes::without_prefix;
-pub use keyschema_core::{Entry, Layout, Piece, RedisType, Shape, ambiguous_format, split};
+pub use keyschema_core::{
+    Entry, Layout, Pattern, Piece, RedisType, Run, Shape, ambiguous_format, split,
+};
 
 #[cfg(feature = "catalog")]
 pub use crate::catalog::description::*;
 pub use crate::error::Error;
+pub use crate::glob::{field, glob, glob_with};
 pub use crate::key::Key;
 pub use crate::old_names::{OldNames, earlier_name, old_names, unescaped};
 pub use crate::part::as_part::{AsPart, Borrowed, Declared};
 pub use crate::part::displayed::Displayed;
 pub use crate::part::probe::{NoKeyPart, Probe};
 pub use crate::part::signatures::{Parsed, Passed, Returned};
-pub use crate::part::{KeyPart, OptOuts, StableId, Value};
-pub use crate::pattern::pattern;
+pub use crate::part::{KeyPart, OptOuts, StableId, Text, Value};
 pub use crate::prefix::Prefix;
 pub use crate::same_slot::{Keys, SameSlot};
 #[cfg(feature = "lua")]
 pub use crate::script::{ScriptCall, ScriptText, arguments::Arguments, join, script_call};
 pub use crate::slot::portable_slot;
 pub use crate::tag::Tag;
-pub use crate::writer::{Parts, Writer};
+pub use crate::writer::{AsItIs, Parts, Writer};
 pub use crate::{
     __keyschema_impl_entity as impl_entity, __keyschema_impl_handle as impl_handle,
     __keyschema_with_catalog as with_catalog, __keyschema_with_lua as with_lua,
@@ -72,16 +74,16 @@ macro_rules! __keyschema_with_lua {
     ({ $($items:tt)* } else { $($error:tt)* }) => { $($error)* };
 }
 
-/// The standard traits of a handle. The standard derives would be slower to compile.
+/// The standard traits of a handle, with the number of its field for the prefix if it has one. The standard derives would be slower to compile.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __keyschema_impl_handle {
-    ($handle:ident) => {
+    ($handle:ident $(, $prefix:tt)?) => {
         #[automatically_derived]
         impl ::core::clone::Clone for $handle {
             #[inline]
             fn clone(&self) -> Self {
-                Self(::core::clone::Clone::clone(&self.0))
+                Self(::core::clone::Clone::clone(&self.0) $(, ::core::clone::Clone::clone(&self.$prefix))?)
             }
         }
 
@@ -96,7 +98,7 @@ macro_rules! __keyschema_impl_handle {
         impl ::core::cmp::PartialEq for $handle {
             #[inline]
             fn eq(&self, __other: &Self) -> ::core::primitive::bool {
-                self.0 == __other.0
+                self.0 == __other.0 $(&& self.$prefix == __other.$prefix)?
             }
         }
 
@@ -108,6 +110,7 @@ macro_rules! __keyschema_impl_handle {
             #[inline]
             fn hash<H: ::core::hash::Hasher>(&self, __hasher: &mut H) {
                 ::core::hash::Hash::hash(&self.0, __hasher);
+                $(::core::hash::Hash::hash(&self.$prefix, __hasher);)?
             }
         }
     };
@@ -129,17 +132,7 @@ macro_rules! __keyschema_impl_entity {
 }
 
 /// Fills in the fields that an entry does not have.
-pub const BLANK_ENTRY: Entry = Entry {
-    name: "",
-    template: "",
-    before: &[],
-    after: &[],
-    redis_type: None,
-    ttl_ms: None,
-    rivals: &[],
-    was: &[],
-    is_unprefixed: false,
-};
+pub const BLANK_ENTRY: Entry = Entry::BLANK;
 
 /// Reads a key as it is stored.
 #[inline]

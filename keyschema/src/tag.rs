@@ -3,12 +3,13 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+use keyschema_core::bytes::has_brace;
 use keyschema_core::{Entry, Layout, Sections};
 
 use crate::buffer::Buffer;
 use crate::error::Error;
 use crate::key::Key;
-use crate::slot::slot_of_hashed;
+use crate::slot::{slot, slot_of_hashed};
 use crate::writer::{Parts, Writer, write};
 
 /// An entity's hash tag, with its braces, written and hashed once.
@@ -28,7 +29,7 @@ impl Tag {
     /// A tag that holds no text. `parts` include the braces.
     #[inline(always)]
     pub fn new(parts: impl Parts) -> Self {
-        write(parts, Self::finish)
+        write(&parts, Self::finish)
     }
 
     /// A tag that may hold text. `template` is the tag's own, for the error.
@@ -40,7 +41,7 @@ impl Tag {
         handle: impl FnOnce(Self) -> H,
     ) -> Result<H, Error> {
         write(
-            parts,
+            &parts,
             #[inline(always)]
             |writer| {
                 let text = || between_braces(writer.text.as_str());
@@ -69,7 +70,7 @@ impl Tag {
     pub fn key(&self, layout: &'static Layout, entry: usize, parts: impl Parts) -> Key {
         let entry = &layout.entries[entry];
         write(
-            parts,
+            &parts,
             #[inline(always)]
             |writer| self.finish_key(entry, writer),
         )
@@ -85,7 +86,7 @@ impl Tag {
     ) -> Result<Key, Error> {
         let entry = &layout.entries[entry];
         write(
-            parts,
+            &parts,
             #[inline(always)]
             |writer| {
                 let sections = || self.sections(layout, &writer);
@@ -136,6 +137,7 @@ impl Tag {
     fn finish_key(&self, entry: &'static Entry, writer: Writer<'_>) -> Key {
         let slot = match writer.tag {
             Some(_) => self.slot,
+            None if writer.values.has_verbatim() => slot(writer.text.as_str()),
             None => slot_of_hashed(writer.text.as_str().as_bytes()),
         };
         Key {
@@ -149,17 +151,20 @@ impl Tag {
     fn sections<'k>(&'k self, layout: &Layout, writer: &'k Writer<'_>) -> Sections<'k> {
         let key = writer.text.as_str();
 
-        match &writer.tag {
-            Some(tag) => Sections {
-                before: &key[writer.prefix_len..tag.start],
-                tag_value: self.value(layout),
-                after: &key[tag.end..],
-            },
-            None => Sections {
-                before: "",
-                tag_value: "",
-                after: &key[writer.prefix_len..],
-            },
+        let (before, tag_value, after) = match &writer.tag {
+            Some(tag) => (
+                &key[writer.prefix_len..tag.start],
+                self.value(layout),
+                &key[tag.end..],
+            ),
+            None => ("", "", &key[writer.prefix_len..]),
+        };
+
+        Sections {
+            before,
+            tag_value,
+            after,
+            has_more_braces: writer.values.has_verbatim() && has_brace(after),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use keyschema_core::bytes::has_brace;
-use keyschema_core::{Refusal, WrittenValues};
+use keyschema_core::{Refusal, Shape, WrittenValues};
 
 use crate::buffer::{Buffer, BufferWriter, EMPTY_ROOM};
 use crate::digits::{self, Digits};
@@ -30,6 +30,24 @@ impl<A: Parts, B: Parts> Parts for (A, B) {
     }
 }
 
+/// A value of a `#[verbatim]` entry, with the shape that it has there.
+pub struct AsItIs<P>(pub &'static Shape, pub P);
+
+impl<P: Parts> Parts for AsItIs<P> {
+    #[inline(always)]
+    fn write(&self, writer: &mut Writer<'_>) {
+        let Self(shape, value) = self;
+
+        match **shape {
+            Shape::Verbatim { may_hold_braces } => {
+                let text = write(value, |writer| writer.text.finish());
+                writer.verbatim(text.as_str(), may_hold_braces);
+            }
+            _ => value.write(writer),
+        }
+    }
+}
+
 /// What a value writes itself to.
 ///
 /// Everything is inlined, so that a key which is never checked does not pay for the bookkeeping.
@@ -44,7 +62,7 @@ pub struct Writer<'a> {
 
 /// Writes `parts`, and hands the writer to `finish`.
 #[inline(always)]
-pub(crate) fn write<T>(parts: impl Parts, finish: impl FnOnce(Writer<'_>) -> T) -> T {
+pub(crate) fn write<T>(parts: &impl Parts, finish: impl FnOnce(Writer<'_>) -> T) -> T {
     // The arrays live outside the writer, so that its fields can stay in registers.
     let mut room = EMPTY_ROOM;
     let mut values = WrittenValues::default();
@@ -73,10 +91,38 @@ impl Writer<'_> {
         self.values.push(word.len());
     }
 
+    /// Writes text that must match a pattern, which `shape` holds.
     #[inline(always)]
-    pub(crate) fn prefix(&mut self, prefix: &str) {
-        self.text.push_str(prefix);
-        self.prefix_len = prefix.len();
+    pub fn matching(&mut self, shape: &Shape, text: &str) {
+        if shape.spells(text) {
+            self.text.push_str(text);
+            self.values.push_spelled(shape, text.len());
+            return;
+        }
+
+        // `text` has a more telling refusal for these.
+        if let Shape::Pattern(pattern) = shape
+            && !text.is_empty()
+            && !has_brace(text)
+        {
+            self.refuse_next(Refusal::NoMatch(pattern.source));
+        }
+        self.text(text);
+    }
+
+    #[inline(always)]
+    pub(crate) fn verbatim(&mut self, text: &str, may_hold_braces: bool) {
+        if !may_hold_braces && has_brace(text) {
+            self.refuse_next(Refusal::Brace);
+        }
+        self.text.push_str(text);
+        self.values.push_verbatim(text.len());
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefix(&mut self, prefix: &Buffer) {
+        self.text.push_buffer(prefix);
+        self.prefix_len = prefix.as_str().len();
     }
 
     #[inline(always)]
@@ -94,12 +140,21 @@ impl Writer<'_> {
 
     /// Writes a value through its `Display`, which `reads_back` must be able to undo.
     #[inline(always)]
-    pub(crate) fn displayed(&mut self, value: &dyn Display, reads_back: impl Fn(&str) -> bool) {
+    pub(crate) fn displayed(
+        &mut self,
+        shape: &Shape,
+        value: &dyn Display,
+        reads_back: impl Fn(&str) -> bool,
+    ) {
         let (text, outcome) = Buffer::try_displayed(value);
         if outcome.is_err() || !reads_back(text.as_str()) {
             self.refuse_next(Refusal::Unparsable);
         }
-        self.text(text.as_str());
+
+        match shape {
+            Shape::Pattern(_) => self.matching(shape, text.as_str()),
+            _ => self.text(text.as_str()),
+        }
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ pub mod tool;
 
 pub use crate::cluster::{Cluster, patient_client, wait_for};
 pub use crate::gate::Gate;
-pub use crate::server::{Server, free_port};
+pub use crate::server::{Server, free_port, slots_from_server};
 
 /// Keys that have broken client libraries, with `CLUSTER KEYSLOT` from Redis 8.8.
 pub const SLOT_CASES: [(&[u8], u16); 13] = [

@@ -195,3 +195,14 @@ fn program() -> String {
     }
     panic!("no redis-server or valkey-server on PATH; `tests/run` installs one");
 }
+
+/// What a cluster node says is the slot of each key.
+pub fn slots_from_server(keys: &[impl AsRef<[u8]>]) -> Vec<u16> {
+    let mut pipeline = redis::pipe();
+    for key in keys {
+        pipeline.cmd("CLUSTER").arg("KEYSLOT").arg(key.as_ref());
+    }
+
+    let server = Server::cluster_node(&[]);
+    pipeline.query(&mut server.connect()).unwrap()
+}

@@ -7,7 +7,7 @@ use super::context::Context;
 use super::forward::{self, Target, TargetKind};
 use super::methods::{Impls, Method, MethodKind, Methods};
 use super::returns::{Fails, Returns};
-use super::{docs, expressions};
+use super::{docs, expressions, prefix};
 use crate::model::{Call, Group, Key};
 use crate::names;
 
@@ -19,7 +19,7 @@ pub(super) fn add_to_both(
     impls: &mut Impls,
 ) {
     let method = Method {
-        kind: MethodKind::Accessor,
+        kind: MethodKind::OfHandle,
         ident: names::respan(&target.accessor.ident),
         docs: target.docs,
         params: &target.accessor.inputs,
@@ -45,7 +45,7 @@ pub(super) fn add_key(cx: &Context<'_>, key: &Key, impls: &mut Impls) {
     add_to_both(cx, &target, key_body(cx, key, &returns), impls);
 
     if key.has_pattern() {
-        add_pattern(cx, key, &mut impls.of_handle);
+        add_pattern(cx, key, impls);
     }
     if !key.was.is_empty() {
         add_old_names(cx, key, &mut impls.of_handle);
@@ -58,7 +58,7 @@ fn key_body(cx: &Context<'_>, key: &Key, returns: &Returns) -> TokenStream {
     }
 
     let index = key.index;
-    let parts = expressions::parts(cx, key.template(&cx.schema.tag));
+    let parts = expressions::parts(cx, key, key.template(&cx.schema.tag));
     let args = quote!(&__KEYSCHEMA_LAYOUT, #index, #parts);
 
     match returns.fails {
@@ -67,24 +67,32 @@ fn key_body(cx: &Context<'_>, key: &Key, returns: &Returns) -> TokenStream {
     }
 }
 
-/// `<name>_pattern`.
-fn add_pattern(cx: &Context<'_>, key: &Key, methods: &mut Methods) {
-    let index = key.index;
-    let prefix = expressions::prefix_text(cx);
+/// `<name>_pattern`, and the struct's `<name>_key_pattern`.
+fn add_pattern(cx: &Context<'_>, key: &Key, impls: &mut Impls) {
+    let accessor = key.pattern_accessor();
     let returns = Returns {
         value: quote!(__keyschema::String),
-        fails: Fails::Never,
+        fails: Fails::taking(&accessor.inputs),
     };
 
-    let method = Method {
-        kind: MethodKind::Accessor,
-        ident: names::derived(&format!("{}_pattern", key.accessor.name)),
-        docs: &docs::pattern(cx, key),
-        params: &[],
-        returns: &returns,
-        body: quote!(__keyschema::pattern(&__KEYSCHEMA_LAYOUT, #index, #prefix, &self.0)),
+    let index = key.index;
+    let prefix = prefix::text_in_handle(cx);
+    let args = quote!(&__KEYSCHEMA_LAYOUT, #index, #prefix, &self.0);
+
+    let fields = expressions::fields(cx, key);
+    let body = if fields.is_empty() {
+        quote!(__keyschema::glob(#args))
+    } else {
+        returns.of_result(cx, quote!(__keyschema::glob_with(#args, &[#(#fields),*])))
     };
-    methods.add(cx, method);
+
+    let target = Target {
+        kind: TargetKind::Pattern(key),
+        accessor: &accessor,
+        docs: &docs::pattern(cx, key),
+        returns: &returns,
+    };
+    add_to_both(cx, &target, body, impls);
 }
 
 /// `<name>_was`.
@@ -104,14 +112,14 @@ fn add_old_names(cx: &Context<'_>, key: &Key, methods: &mut Methods) {
         });
     }
 
-    let prefix = expressions::prefix_text(cx);
+    let prefix = prefix::text_in_handle(cx);
     let current = expressions::call(cx, &Call::passing(key, &key.accessor.inputs), &returns);
     let old_names = quote! {
         __keyschema::old_names(&__KEYSCHEMA_LAYOUT, #prefix, #current, &[#(#old),*])
     };
 
     let method = Method {
-        kind: MethodKind::Accessor,
+        kind: MethodKind::OfHandle,
         ident: names::derived(&format!("{}_was", key.accessor.name)),
         docs: &docs::old_names(key),
         params: &inputs,

@@ -11,6 +11,7 @@ use crate::model::{Group, Key, Schema, ValueList};
 use crate::names;
 use crate::push::Push as _;
 use crate::syntax::attributes;
+use crate::syntax::options::PrefixSource;
 use crate::value_type::Class;
 
 pub(super) fn description(cx: &Context<'_>) -> TokenStream {
@@ -19,7 +20,12 @@ pub(super) fn description(cx: &Context<'_>) -> TokenStream {
     let description = attributes::description(&schema.input.attrs);
     let tag = schema.tag.written();
     let prefix = match schema.prefix {
-        Some(_) => quote!(__keyschema::Some(__KEYSCHEMA_PREFIX)),
+        Some(PrefixSource::Function(_)) => quote!(__keyschema::Some(
+            __keyschema::PrefixSource::Function(__KEYSCHEMA_PREFIX)
+        )),
+        Some(PrefixSource::Argument) => {
+            quote!(__keyschema::Some(__keyschema::PrefixSource::Argument))
+        }
         None => quote!(__keyschema::None),
     };
 
@@ -117,6 +123,13 @@ fn opt_outs(schema: &Schema<'_>) -> TokenStream {
             None => "constant hash tag".to_owned(),
         };
         statements.push(quote!(#all.push((#subject, #reason));));
+    }
+
+    for key in &schema.keys {
+        if let Some(reason) = &key.verbatim {
+            let subject = format!("the key {} is verbatim", key.accessor.name);
+            statements.push(quote!(#all.push((#subject, #reason));));
+        }
     }
 
     #[cfg(feature = "lua")]

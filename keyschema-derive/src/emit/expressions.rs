@@ -5,7 +5,8 @@ use quote::{TokenStreamExt as _, quote};
 
 use super::context::Context;
 use super::returns::{Fails, Returns};
-use super::values;
+use super::values::Side;
+use super::{prefix, values};
 use crate::model::{Argument, Call, EarlierName, Key, Piece, TemplateView};
 use crate::names;
 
@@ -17,43 +18,64 @@ pub(super) fn key_returns(key: &Key) -> Returns {
     }
 }
 
-/// The environment's prefix, as a `&str`.
-pub(super) fn prefix_text(cx: &Context<'_>) -> TokenStream {
-    match cx.schema.prefix {
-        Some(_) => quote!(__KEYSCHEMA_PREFIX().as_str()),
-        None => quote!(""),
-    }
-}
-
 /// The tag's value, as a `&str`.
 pub(super) fn tag_value() -> TokenStream {
     quote!(self.0.value(&__KEYSCHEMA_LAYOUT))
 }
 
-/// The `Parts` of a template, behind the environment's prefix.
-pub(super) fn parts(cx: &Context<'_>, template: TemplateView<'_>) -> TokenStream {
-    let mut parts = Vec::new();
-    if cx.schema.prefix.is_some() {
-        parts.push(quote!(__KEYSCHEMA_PREFIX()));
-    }
+/// The `Parts` of a key's template, or of its start, behind the environment's prefix.
+pub(super) fn parts(cx: &Context<'_>, key: &Key, template: TemplateView<'_>) -> TokenStream {
+    let mut parts = Vec::from_iter(prefix::part(cx));
 
     for piece in template.before {
-        parts.push(part(cx, piece));
+        parts.push(part_in(cx, key, piece, Side::BeforeTag));
     }
     if !template.tag.is_empty() {
         parts.push(quote!(&self.0));
     }
     for piece in template.after {
-        parts.push(part(cx, piece));
+        parts.push(part_in(cx, key, piece, Side::AfterTag));
     }
     nest(&parts)
+}
+
+/// A `Field` for each field of the struct that stands outside the key's tag.
+pub(super) fn fields(cx: &Context<'_>, key: &Key) -> Vec<TokenStream> {
+    let mut fields = Vec::new();
+
+    for (pieces, side) in [
+        (&key.current.before, Side::BeforeTag),
+        (&key.current.after, Side::AfterTag),
+    ] {
+        for piece in pieces {
+            if let Piece::Value(name, value) = piece
+                && value.field.is_some()
+            {
+                let part = part_in(cx, key, piece, side);
+                fields.push(quote!(__keyschema::field(#name, #part)));
+            }
+        }
+    }
+    fields
+}
+
+fn part_in(cx: &Context<'_>, key: &Key, piece: &Piece, side: Side) -> TokenStream {
+    let part = part(cx, piece);
+
+    match piece {
+        Piece::Value(_, value) if key.verbatim.is_some() => {
+            let shape = values::shape_in(key, &value.ty, side);
+            quote!(__keyschema::AsItIs(#shape, #part))
+        }
+        _ => part,
+    }
 }
 
 /// The `Parts` of an earlier name.
 pub(super) fn earlier_parts(cx: &Context<'_>, earlier: &EarlierName) -> TokenStream {
     let mut parts = Vec::new();
-    if cx.schema.prefix.is_some() && !earlier.is_unprefixed {
-        parts.push(quote!(__KEYSCHEMA_PREFIX()));
+    if !earlier.is_unprefixed {
+        parts.extend(prefix::part(cx));
     }
 
     for piece in &earlier.pieces {

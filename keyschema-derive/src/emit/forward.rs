@@ -6,6 +6,7 @@ use quote::{ToTokens, quote};
 use super::context::Context;
 use super::handle::constructor_returns;
 use super::methods::{Method, MethodKind, Methods};
+use super::prefix;
 use super::returns::{Fails, Returns};
 use crate::model::{Accessor, Key, Value};
 use crate::names;
@@ -21,6 +22,8 @@ pub(super) struct Target<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum TargetKind<'a> {
     Key(&'a Key),
+    /// The SCAN pattern of a key.
+    Pattern(&'a Key),
     Group,
     #[cfg(feature = "lua")]
     Script,
@@ -37,6 +40,8 @@ pub(super) fn add_helpers(cx: &Context<'_>, methods: &mut Methods) {
     let handle = &cx.handle;
     let template = names::local("template");
     let accessor = names::local("accessor");
+    let prefix_parameter = prefix::parameter(cx);
+    let prefix = prefix::argument(cx);
     let new_handle = constructor.to_result(cx, new_handle(cx));
 
     let key = Returns {
@@ -44,7 +49,8 @@ pub(super) fn add_helpers(cx: &Context<'_>, methods: &mut Methods) {
         fails: constructor.fails,
     };
     let key_type = key.ty(cx);
-    let new_key = quote!(__keyschema::key_of(self.__keyschema_handle(#template), #accessor));
+    let new_key =
+        quote!(__keyschema::key_of(self.__keyschema_handle(#prefix #template), #accessor));
     let new_key = key.of_result(cx, new_key);
 
     methods.add_tokens(quote! {
@@ -52,6 +58,7 @@ pub(super) fn add_helpers(cx: &Context<'_>, methods: &mut Methods) {
         #[inline(always)]
         fn __keyschema_handle(
             &self,
+            #prefix_parameter
             #template: &'static ::core::primitive::str,
         ) -> __keyschema::Result<#handle, __keyschema::Error> {
             __keyschema::tag_for(#new_handle, #template)
@@ -61,6 +68,7 @@ pub(super) fn add_helpers(cx: &Context<'_>, methods: &mut Methods) {
         #[inline(always)]
         fn __keyschema_key(
             &self,
+            #prefix_parameter
             #template: &'static ::core::primitive::str,
             #accessor: fn(&#handle) -> __keyschema::Key,
         ) -> #key_type {
@@ -70,11 +78,13 @@ pub(super) fn add_helpers(cx: &Context<'_>, methods: &mut Methods) {
 }
 
 pub(super) fn add(cx: &Context<'_>, target: &Target<'_>, methods: &mut Methods) {
-    let suffix = match target.kind {
-        TargetKind::Key(_) => "key",
-        TargetKind::Group => "keys",
+    let name = &target.accessor.name;
+    let name = match target.kind {
+        TargetKind::Key(_) => format!("{name}_key"),
+        TargetKind::Pattern(key) => format!("{}_key_pattern", key.accessor.name),
+        TargetKind::Group => format!("{name}_keys"),
         #[cfg(feature = "lua")]
-        TargetKind::Script => "script",
+        TargetKind::Script => format!("{name}_script"),
     };
 
     let tag_fails = Fails::taking(cx.schema.tag.field.as_slice());
@@ -88,8 +98,8 @@ pub(super) fn add(cx: &Context<'_>, target: &Target<'_>, methods: &mut Methods) 
     };
 
     let method = Method {
-        kind: MethodKind::Accessor,
-        ident: names::derived(&format!("{}_{suffix}", target.accessor.name)),
+        kind: MethodKind::OfStruct,
+        ident: names::derived(&name),
         docs: target.docs,
         params: &target.accessor.params,
         returns: &returns,
@@ -102,14 +112,15 @@ pub(super) fn add(cx: &Context<'_>, target: &Target<'_>, methods: &mut Methods) 
 fn checked_call(cx: &Context<'_>, target: &Target<'_>, returns: &Returns) -> TokenStream {
     // The error names the key that was asked for. Several keys have only their tag in common.
     let template = match target.kind {
-        TargetKind::Key(key) => key.current.text.clone(),
+        TargetKind::Key(key) | TargetKind::Pattern(key) => key.current.text.clone(),
         _ => cx.schema.tag.written(),
     };
+    let prefix = prefix::argument(cx);
 
     if matches!(target.kind, TargetKind::Key(_)) && target.accessor.inputs.is_empty() {
         let handle = &cx.handle;
         let method = names::respan(&target.accessor.ident);
-        return quote!(self.__keyschema_key(#template, #handle::#method));
+        return quote!(self.__keyschema_key(#prefix #template, #handle::#method));
     }
 
     let inside = names::local("value");
@@ -117,7 +128,7 @@ fn checked_call(cx: &Context<'_>, target: &Target<'_>, returns: &Returns) -> Tok
     let success = returns.of_result(cx, target.returns.to_result(cx, call));
     let failure = returns.of_result(cx, quote!(__keyschema::Err(#inside)));
     quote! {
-        match self.__keyschema_handle(#template) {
+        match self.__keyschema_handle(#prefix #template) {
             __keyschema::Ok(#inside) => #success,
             __keyschema::Err(#inside) => #failure,
         }
@@ -126,7 +137,8 @@ fn checked_call(cx: &Context<'_>, target: &Target<'_>, returns: &Returns) -> Tok
 
 fn new_handle(cx: &Context<'_>) -> TokenStream {
     let id = cx.schema.tag.field.as_deref().map(argument);
-    quote!(Self::keys(#id))
+    let prefix = prefix::argument(cx);
+    quote!(Self::keys(#prefix #id))
 }
 
 fn call(handle: &TokenStream, accessor: &Accessor) -> TokenStream {

@@ -7,7 +7,7 @@ use super::context::Context;
 use super::expressions::nest;
 use super::methods::{Method, MethodKind, Methods};
 use super::returns::{Fails, Returns};
-use super::{docs, values};
+use super::{docs, prefix, values};
 use crate::model::Piece;
 use crate::names;
 use crate::push::Push as _;
@@ -17,10 +17,11 @@ pub(super) fn definition(cx: &Context<'_>) -> TokenStream {
     let vis = &cx.schema.input.vis;
     let handle = &cx.handle;
     let krate = &cx.schema.krate;
+    let prefix = prefix::field_type(cx);
 
     quote! {
         #[doc = #docs]
-        #vis struct #handle(#krate::__private::Tag);
+        #vis struct #handle(#krate::__private::Tag, #prefix);
     }
 }
 
@@ -38,14 +39,20 @@ pub(super) fn add_constructor(cx: &Context<'_>, methods: &mut Methods) {
     let handle = &cx.handle;
     let returns = constructor_returns(cx);
     let parts = tag_parts(cx);
+    let prefix = prefix::field_value(cx);
 
     let body = match returns.fails {
-        Fails::Never if tag.is_untagged() => quote!(#handle(__keyschema::Tag::NONE)),
-        Fails::Never => quote!(#handle(__keyschema::Tag::new(#parts))),
+        Fails::Never if tag.is_untagged() => quote!(#handle(__keyschema::Tag::NONE, #prefix)),
+        Fails::Never => quote!(#handle(__keyschema::Tag::new(#parts), #prefix)),
         _ => {
             let template = tag.written();
+            let inside = names::local("tag");
+            let make_handle = match prefix {
+                Some(prefix) => quote!(|#inside| #handle(#inside, #prefix)),
+                None => handle.to_token_stream(),
+            };
             let result = quote! {
-                __keyschema::Tag::checked(&__KEYSCHEMA_LAYOUT, #template, #parts, #handle)
+                __keyschema::Tag::checked(&__KEYSCHEMA_LAYOUT, #template, #parts, #make_handle)
             };
             returns.of_result(cx, result)
         }
@@ -78,7 +85,10 @@ fn tag_parts(cx: &Context<'_>) -> TokenStream {
 pub(super) fn trait_impls(cx: &Context<'_>) -> TokenStream {
     let handle = &cx.handle;
 
-    let mut impls = quote!(__keyschema::impl_handle!(#handle););
+    let mut impls = match cx.schema.prefix {
+        Some(_) => quote!(__keyschema::impl_handle!(#handle, 1);),
+        None => quote!(__keyschema::impl_handle!(#handle);),
+    };
     if !cx.schema.tag.is_untagged() {
         impls.push(quote!(__keyschema::impl_entity!(#handle);));
     }

@@ -8,7 +8,7 @@ use quote::quote;
 
 use super::context::Context;
 use super::returns::Returns;
-use super::{docs, values};
+use super::{docs, prefix, values};
 use crate::model::Value;
 use crate::names;
 use crate::push::Push as _;
@@ -26,7 +26,9 @@ pub(super) struct Method<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum MethodKind {
     /// It takes `&self`.
-    Accessor,
+    OfHandle,
+    /// It takes `&self`, and then the prefix if that is an argument.
+    OfStruct,
     /// It takes no `self`, and is always inlined, which saves moving the handle.
     Constructor,
 }
@@ -92,12 +94,14 @@ fn definition(cx: &Context<'_>, method: &Method<'_>) -> TokenStream {
     let returns = method.returns.ty(cx);
 
     let inline = match method.kind {
-        MethodKind::Accessor => quote!(inline),
+        MethodKind::OfHandle | MethodKind::OfStruct => quote!(inline),
         MethodKind::Constructor => quote!(inline(always)),
     };
+    let prefix = prefix::parameter(cx);
     let mut params = match method.kind {
-        MethodKind::Accessor => quote!(&self,),
-        MethodKind::Constructor => TokenStream::new(),
+        MethodKind::OfHandle => quote!(&self,),
+        MethodKind::OfStruct => quote!(&self, #prefix),
+        MethodKind::Constructor => prefix,
     };
     for param in method.params {
         let variable = &param.variable;

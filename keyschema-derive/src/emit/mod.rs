@@ -17,6 +17,7 @@ mod handle;
 mod layout;
 mod methods;
 mod parsed;
+mod prefix;
 mod returns;
 mod schema;
 #[cfg(feature = "lua")]

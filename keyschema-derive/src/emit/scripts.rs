@@ -135,7 +135,7 @@ fn prefix_parts(cx: &Context<'_>, key: &Key) -> TokenStream {
         after: until_value(whole.after),
         ..whole
     };
-    expressions::parts(cx, start)
+    expressions::parts(cx, key, start)
 }
 
 fn until_value(pieces: &[Piece]) -> &[Piece] {

@@ -10,8 +10,15 @@ use quote::{ToTokens, quote};
 
 use super::aliases::Place;
 use super::context::Context;
-use crate::model::{Passing, Value};
+use crate::model::{Key, Passing, Value};
 use crate::value_type::{Class, ValueType};
+
+/// All of a key without a tag counts as after it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Side {
+    BeforeTag,
+    AfterTag,
+}
 
 pub(super) fn probe(ty: &ValueType) -> TokenStream {
     let ty = ty.with_lifetime("static");
@@ -31,6 +38,17 @@ pub(super) fn shape(ty: &ValueType) -> TokenStream {
         }
         Class::Invalid => quote!(&__keyschema::Shape::Words(&[])),
     }
+}
+
+/// As `shape`, for a value of `key` outside its tag.
+pub(super) fn shape_in(key: &Key, ty: &ValueType, side: Side) -> TokenStream {
+    let shape = shape(ty);
+    if key.verbatim.is_none() {
+        return shape;
+    }
+
+    let may_hold_braces = side == Side::AfterTag;
+    quote!(__keyschema::Shape::verbatim(#shape, #may_hold_braces))
 }
 
 /// `<'key>` if one of the parameters needs it, and else nothing.

@@ -6,6 +6,7 @@ use proc_macro2::Ident;
 use super::accessor::Accessor;
 use super::hash_tag::HashTag;
 use super::key::Key;
+use super::retired::RetiredName;
 use crate::errors::Errors;
 use crate::names;
 
@@ -143,6 +144,39 @@ fn check_earlier_names(key: &Key, in_use: &[Claim], errors: &mut Errors) {
                  keys that are in use; finish one rename before giving its name to another key"
             );
             errors.add(&earlier.literal, &message);
+        }
+    }
+}
+
+pub(super) fn check_retired_names(
+    all: &[&RetiredName],
+    keys: &[Key],
+    tag: &HashTag,
+    errors: &mut Errors,
+) {
+    for retired in all {
+        let given_up = skeleton(&retired.pieces);
+
+        for key in keys.iter().filter(|key| key.is_sound) {
+            let name = &key.accessor.name;
+            let is_earlier = key
+                .was
+                .iter()
+                .any(|earlier| skeleton(&earlier.pieces) == given_up);
+
+            if skeleton(&key.template(tag).flatten()) == given_up {
+                let message = format!(
+                    "this retired name is what `{name}` is called now, so it would read the \
+                     abandoned keys; give `{name}` a new name, such as one with `v2` in it"
+                );
+                errors.add(&retired.literal, &message);
+            } else if is_earlier {
+                let message = format!(
+                    "this is also an earlier name of `{name}`; keep `#[was]` to move its keys, or \
+                     `#[retired]` to abandon them"
+                );
+                errors.add(&retired.literal, &message);
+            }
         }
     }
 }

@@ -6,9 +6,11 @@ use syn::LitStr;
 use super::accessor::Accessor;
 use super::hash_tag::HashTag;
 use super::key_name::{CurrentName, EarlierName, Resolver};
+use super::retired::RetiredName;
 use super::scope::Scope;
 use super::value::{TemplateView, ValueList};
 use crate::errors::Errors;
+use crate::names;
 use crate::syntax::entries::Entry;
 use crate::syntax::ttl::Ttl;
 use crate::syntax::was::Was;
@@ -20,6 +22,9 @@ pub(crate) struct Key {
     pub(crate) accessor: Accessor,
     pub(crate) current: CurrentName,
     pub(crate) was: Vec<EarlierName>,
+    pub(crate) retired: Vec<RetiredName>,
+    /// Why its text is written as it is.
+    pub(crate) verbatim: Option<String>,
     pub(crate) redis_type: Option<RedisType>,
     pub(crate) ttl: Option<Ttl>,
     /// The other keys whose literal text does not rule out a collision, in ascending order.
@@ -68,12 +73,30 @@ impl Key {
             was.push(earlier.name);
         }
 
+        let mut values = current.values.clone();
+        values.add_all(tag.field.as_slice());
+        let mut retired = Vec::new();
+        for literal in &entry.retired {
+            retired.push(RetiredName::new(
+                literal,
+                &values,
+                &scope.field_names(),
+                errors,
+            ));
+        }
+
+        if is_sound && let Some(reason) = &entry.verbatim {
+            report_nothing_verbatim(reason, &current, errors);
+        }
+
         let fields = current.values.fields();
         Self {
             index,
             accessor: Accessor::new(&entry.name, &entry.description, fields, params),
             current,
             was,
+            retired,
+            verbatim: entry.verbatim.as_ref().map(LitStr::value),
             redis_type: entry.redis_type,
             ttl: entry.ttl.clone(),
             rivals: Vec::new(),
@@ -93,6 +116,17 @@ impl Key {
     /// Whether it has a `<name>_pattern`.
     pub(crate) fn has_pattern(&self) -> bool {
         !self.accessor.inputs.is_empty()
+    }
+
+    /// Its `<name>_pattern`, which takes the fields and has a wildcard for each parameter.
+    pub(crate) fn pattern_accessor(&self) -> Accessor {
+        let ident = names::derived(&format!("{}_pattern", self.accessor.name));
+        Accessor::new(
+            &ident,
+            "",
+            self.current.values.fields(),
+            ValueList::default(),
+        )
     }
 
     /// What `<name>_was` takes. An earlier name may hold a field that the current one has dropped.
@@ -145,5 +179,17 @@ fn report_nothing_escaped(declared: &Was, earlier: &EarlierName, errors: &mut Er
         let message = "no value of this earlier name is `Escaped` now, so `unescaped` changes \
                        nothing; remove it";
         errors.add(flag, message);
+    }
+}
+
+fn report_nothing_verbatim(reason: &LitStr, current: &CurrentName, errors: &mut Errors) {
+    if current
+        .values
+        .iter()
+        .all(|value| value.ty.class == Class::Integer)
+    {
+        let message =
+            "this key has no text outside its tag, so `verbatim` changes nothing; remove it";
+        errors.add(reason, message);
     }
 }

@@ -174,6 +174,12 @@ impl Resolver<'_, '_> {
 
         let found = template::placeholders(earlier);
         for name in &needed {
+            if !found.contains(name) && is_in_braces(name, earlier) {
+                return Some(format!(
+                    "`{{{name}}}` is literal text here, since it is short for `{{<{name}>}}` only \
+                     where `{name}` is the `#[hash_tag]` field; write `{{<{name}>}}`"
+                ));
+            }
             if !found.contains(name) {
                 return Some(format!(
                     "this earlier name lacks `<{name}>`, which the new name needs, so a stored \
@@ -214,7 +220,7 @@ impl Resolver<'_, '_> {
     }
 }
 
-fn length_mistake(text: &str) -> Option<String> {
+pub(super) fn length_mistake(text: &str) -> Option<String> {
     match text.len() {
         0 => Some("the template is empty; write the key's name".to_owned()),
         1..=MAX_TEMPLATE_BYTES => None,
@@ -262,4 +268,9 @@ fn has_unstable_tag(tokens: &[Token]) -> bool {
     names
         .iter()
         .any(|name| stability::objection(name).is_some())
+}
+
+fn is_in_braces(text: &str, tokens: &[Token]) -> bool {
+    let braced = [Token::Open, Token::Literal(text.to_owned()), Token::Close];
+    tokens.windows(braced.len()).any(|window| window == braced)
 }

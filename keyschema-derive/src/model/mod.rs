@@ -11,6 +11,7 @@ mod group;
 mod hash_tag;
 mod key;
 mod key_name;
+mod retired;
 mod schema;
 mod scope;
 #[cfg(feature = "lua")]
@@ -21,8 +22,10 @@ mod value;
 pub(crate) use self::accessor::Accessor;
 pub(crate) use self::call::{Argument, Call};
 pub(crate) use self::group::Group;
+pub(crate) use self::hash_tag::HashTag;
 pub(crate) use self::key::Key;
 pub(crate) use self::key_name::EarlierName;
+pub(crate) use self::retired::RetiredName;
 pub(crate) use self::schema::Schema;
 #[cfg(feature = "lua")]
 pub(crate) use self::script::{Checking, Script, ScriptArg, ScriptKey};

@@ -8,24 +8,27 @@ use super::clashes::{self, GeneratedItems};
 use super::group::Group;
 use super::hash_tag::HashTag;
 use super::key::Key;
+use super::retired::RetiredName;
 use super::scope::Scope;
 #[cfg(feature = "lua")]
 use super::script::{self, Script};
+use super::value::ValueList;
 use crate::errors::Errors;
 use crate::syntax::attributes::forbid;
 use crate::syntax::entries::{self, Body, Entry};
-use crate::syntax::options::Options;
+use crate::syntax::options::{Options, PrefixSource};
 
-const OPTIONS: &[&str] = &["constant_tag", "untagged", "prefix", "crate"];
+const OPTIONS: &[&str] = &["constant_tag", "untagged", "prefix", "retired", "crate"];
 
 pub(crate) struct Schema<'a> {
     pub(crate) input: &'a DeriveInput,
     /// The path of the runtime crate.
     pub(crate) krate: TokenStream,
-    /// The path of the function that gives the prefix.
-    pub(crate) prefix: Option<TokenStream>,
+    pub(crate) prefix: Option<PrefixSource>,
     pub(crate) tag: HashTag,
     pub(crate) keys: Vec<Key>,
+    /// Those of entries that are gone.
+    pub(crate) retired: Vec<RetiredName>,
     pub(crate) groups: Vec<Group>,
     #[cfg(feature = "lua")]
     pub(crate) scripts: Vec<Script>,
@@ -51,6 +54,13 @@ impl<'a> Schema<'a> {
             }
         }
 
+        let mut id = ValueList::default();
+        id.add_all(tag.field.as_slice());
+        let mut retired = Vec::new();
+        for literal in &options.retired {
+            retired.push(RetiredName::new(literal, &id, &scope.field_names(), errors));
+        }
+
         let mut lookup = Lookup {
             tag: &tag,
             keys: &keys,
@@ -73,12 +83,23 @@ impl<'a> Schema<'a> {
             prefix: options.prefix,
             tag,
             keys,
+            retired,
             groups,
             #[cfg(feature = "lua")]
             scripts,
         };
         schema.compare_entries(errors);
         schema
+    }
+
+    /// Those of its keys, and then its own.
+    pub(crate) fn all_retired(&self) -> Vec<&RetiredName> {
+        let mut all = Vec::new();
+        for key in &self.keys {
+            all.extend(&key.retired);
+        }
+        all.extend(&self.retired);
+        all
     }
 
     /// The word `scripts` of the first `#[scripts]`.
@@ -105,6 +126,7 @@ impl<'a> Schema<'a> {
         }
 
         clashes::check_alike_names(&mut self.keys, &self.tag, errors);
+        clashes::check_retired_names(&self.all_retired(), &self.keys, &self.tag, errors);
         clashes::find_rivals(&mut self.keys, &self.tag);
     }
 }
@@ -124,7 +146,7 @@ fn forbid_unprefixed(entries: &[Entry], errors: &mut Errors) {
         for was in &entry.was {
             if let Some(flag) = &was.unprefixed {
                 let message = "this struct has no prefix, so `unprefixed` changes nothing; remove \
-                               it, or add `#[keyschema(prefix = function)]`";
+                               it, or add `#[keyschema(prefix)]`";
                 errors.add(flag, message);
             }
         }

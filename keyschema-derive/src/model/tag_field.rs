@@ -68,6 +68,18 @@ impl TagField {
         self.name = likeliest_field(&scope.field_names(), templates);
 
         let owner = &scope.input.ident;
+        if let Some(constant) = constant_tag(&scope.field_names(), templates) {
+            let message = format!(
+                "`{owner}` has no `#[hash_tag]` field, and the constant `{{{constant}}}` puts all \
+                 its keys in one slot, on one overloaded node; put `#[hash_tag]` on the field that \
+                 identifies it and write that in the braces, or drop the braces and use \
+                 `#[keyschema(untagged)]`, or keep the one slot with \
+                 `#[keyschema(constant_tag = \"reason\")]`"
+            );
+            self.dispute(owner, &message, errors);
+            return;
+        }
+
         let field = match &self.name {
             Some(name) => format!("`{name}`"),
             None => "the field that identifies it".to_owned(),
@@ -167,6 +179,18 @@ fn likeliest_field(fields: &[&str], templates: &[Vec<Token>]) -> Option<String> 
             if fields.contains(&name) {
                 return Some(name.to_owned());
             }
+        }
+    }
+    None
+}
+
+/// The text in a template's braces, if that is no field's name.
+fn constant_tag<'t>(fields: &[&str], templates: &'t [Vec<Token>]) -> Option<&'t str> {
+    for tokens in templates {
+        if let [Token::Literal(text)] = template::in_first_braces(tokens)
+            && !fields.contains(&text.as_str())
+        {
+            return Some(text);
         }
     }
     None

@@ -7,6 +7,7 @@ use quote::quote;
 use super::fields::PartField;
 use super::form::{Form, Format, Word};
 use super::model::Part;
+use super::pattern;
 use crate::names;
 use crate::push::Push as _;
 
@@ -46,10 +47,23 @@ fn newtype(part: &Part<'_>, field: &PartField) -> Bodies {
     let probe = probe(field);
     let text = text();
     let member = &field.member;
+    let writer = writer();
+
+    let (shape, write) = match &part.pattern {
+        Some(declared) => {
+            let ty = &field.ty.tokens;
+            let as_text = quote!(<#ty as __keyschema::Text>::as_text(&self.#member));
+            (
+                pattern::shape(declared),
+                quote!(#writer.matching(<Self as __keyschema::KeyPart>::PART_SHAPE, #as_text);),
+            )
+        }
+        None => (quote!(#probe::SHAPE), write_field(field)),
+    };
 
     Bodies {
-        shape: quote!(#probe::SHAPE),
-        write: write_field(field),
+        shape,
+        write,
         read: construct(part, quote!(#member: #probe::read(#text)?,)),
     }
 }
@@ -61,8 +75,11 @@ fn displayed(part: &Part<'_>, field: &PartField) -> Bodies {
     let member = &field.member;
 
     Bodies {
-        shape: quote!(&__keyschema::Shape::Text),
-        write: quote!(#spelling.write(&self.#member, #writer);),
+        shape: match &part.pattern {
+            Some(declared) => pattern::shape(declared),
+            None => quote!(&__keyschema::Shape::Text),
+        },
+        write: quote!(#spelling.write(&self.#member, <Self as __keyschema::KeyPart>::PART_SHAPE, #writer);),
         read: construct(part, quote!(#member: #spelling.read(#text)?,)),
     }
 }

@@ -123,6 +123,7 @@ fn impl_header(part: &Part<'_>, trait_for: &TokenStream) -> TokenStream {
     let generics = &part.input.generics;
     let bound = match (&part.form, part.derived) {
         (Form::Displayed(_), _) => quote!(::core::fmt::Display + ::core::str::FromStr),
+        _ if part.pattern.is_some() => quote!(__keyschema::KeyPart + __keyschema::Text),
         (_, PartTrait::KeyPart) => quote!(__keyschema::KeyPart),
         (_, PartTrait::StableId) => quote!(__keyschema::StableId),
     };
@@ -147,7 +148,7 @@ fn impl_header(part: &Part<'_>, trait_for: &TokenStream) -> TokenStream {
 /// Asserts the derived trait of each field whose type is concrete. The others have a bound.
 fn required_traits(part: &Part<'_>) -> TokenStream {
     let mut statements = TokenStream::new();
-    if let Form::Displayed(_) | Form::Invalid = part.form {
+    if matches!(part.form, Form::Displayed(_) | Form::Invalid) || part.pattern.is_some() {
         return statements;
     }
 
@@ -200,6 +201,9 @@ fn text_note(part: &Part<'_>) -> String {
     const HOLDS_TEXT: &str = "It holds text, so an accessor that takes it returns a `Result`.";
     const HOLDS_NO_TEXT: &str = "It holds no text, so an accessor never refuses it.";
 
+    if let Some(pattern) = &part.pattern {
+        return format!("{HOLDS_TEXT} The text must match {}.", code(pattern.source));
+    }
     if let Form::Displayed(_) = part.form {
         return HOLDS_TEXT.to_owned();
     }

@@ -5,6 +5,7 @@ mod fields;
 mod form;
 mod impls;
 mod model;
+mod pattern;
 
 pub(crate) use self::impls::emit;
 pub(crate) use self::model::{Part, PartTrait};

@@ -1,12 +1,15 @@
 //! A type that stands in keys, with its rules checked.
 
+use keyschema_core::Pattern;
 use proc_macro2::TokenStream;
-use syn::{Data, DeriveInput};
+use syn::{Data, DeriveInput, LitStr};
 
 use super::fields::{PartFields, Stability};
 use super::form::{self, Form};
+use super::pattern;
 use crate::errors::Errors;
 use crate::syntax::options::Options;
+use crate::value_type::Class;
 
 /// Which of the two derives it is.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,6 +27,8 @@ pub(crate) struct Part<'a> {
     pub(super) reasons: Vec<String>,
     pub(super) fields: PartFields,
     pub(super) form: Form,
+    /// Only a newtype has one.
+    pub(super) pattern: Option<Pattern>,
 }
 
 impl<'a> Part<'a> {
@@ -55,6 +60,9 @@ impl<'a> Part<'a> {
                 Form::Invalid
             }
         };
+        let pattern = options
+            .pattern
+            .and_then(|literal| pattern_of(&form, &literal, errors));
         reasons.extend_from_slice(&fields.reasons);
 
         Self {
@@ -64,6 +72,7 @@ impl<'a> Part<'a> {
             reasons,
             fields,
             form,
+            pattern,
         }
     }
 }
@@ -74,7 +83,21 @@ fn allowed_options(input: &DeriveInput, derived: PartTrait) -> Vec<&'static str>
         allowed.push("stable");
     }
     if let Data::Struct(_) = input.data {
-        allowed.extend_from_slice(&["format", "display"]);
+        allowed.extend_from_slice(&["format", "display", "pattern"]);
     }
     allowed
+}
+
+fn pattern_of(form: &Form, literal: &LitStr, errors: &mut Errors) -> Option<Pattern> {
+    let mistake = match form {
+        Form::Newtype(field) if field.ty.class == Class::Integer => {
+            "an integer has its own spelling; remove `pattern`, or add `display` to hold it to one"
+        }
+        Form::Newtype(_) | Form::Displayed(_) => return pattern::parse(literal, errors),
+        Form::Composite(_) => "`pattern` is for a newtype; put it on the type of a field",
+        Form::Words(_) | Form::Invalid => return None,
+    };
+
+    errors.add(literal, mistake);
+    None
 }

@@ -24,6 +24,11 @@ pub(super) fn string_value(attr: &Attribute) -> Option<&LitStr> {
     None
 }
 
+/// syn is built without `Clone`.
+pub(super) fn copy(literal: &LitStr) -> LitStr {
+    LitStr::new(&literal.value(), literal.span())
+}
+
 /// The doc comments among `attrs`: one line to a paragraph, with a blank line between them.
 pub(crate) fn description(attrs: &[Attribute]) -> String {
     let mut comments = String::new();

@@ -6,7 +6,7 @@ use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::{Attribute, Expr, LitStr, Token};
 
-use super::attributes::{description, string_value};
+use super::attributes::{copy, description, string_value};
 use super::list::{delimited, read_attributes, read_items, skip_to_comma};
 use super::params::{self, Param};
 use super::ttl::Ttl;
@@ -21,6 +21,9 @@ pub(crate) struct Entry {
     pub(crate) redis_type: Option<RedisType>,
     pub(crate) ttl: Option<Ttl>,
     pub(crate) was: Vec<Was>,
+    pub(crate) retired: Vec<LitStr>,
+    /// Why its text is written as it is.
+    pub(crate) verbatim: Option<LitStr>,
     pub(crate) body: Body,
     /// Part of it could not be parsed, so what follows from that is not reported.
     pub(crate) is_damaged: bool,
@@ -62,6 +65,8 @@ fn entry(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Entry> {
         redis_type: None,
         ttl: None,
         was: Vec::new(),
+        retired: Vec::new(),
+        verbatim: None,
         body,
         is_damaged: errors.count() > errors_before,
     };
@@ -160,13 +165,22 @@ impl Entry {
                     self.was.push(was);
                 }
             }
+            ("retired", Some(template)) => {
+                self.forbid_on_group(attr, "retired name", errors);
+                self.retired.push(copy(template));
+            }
+            ("retired", None) => errors.add(attr, "expected `#[retired = \"template\"]`"),
+            ("verbatim", reason) => self.set_verbatim(attr, name, reason, errors),
             ("doc", None) => errors.add(attr, "expected a doc comment, or `#[doc = \"text\"]`"),
             ("ttl", None) => errors.add(attr, "expected a TTL in quotes, as in `#[ttl = \"30d\"]`"),
             ("cfg", _) => errors.add(
                 attr,
                 "to leave an entry out, give it its own `#[cfg_attr(condition, keys(..))]`",
             ),
-            (other, _) => errors.add(name, &unknown("attribute", other, &["ttl", "was"])),
+            (other, _) => errors.add(
+                name,
+                &unknown("attribute", other, &["ttl", "was", "retired", "verbatim"]),
+            ),
         }
     }
 
@@ -181,6 +195,24 @@ impl Entry {
         match Ttl::parse(text.value()) {
             Ok(ttl) => errors.set_once(&mut self.ttl, name, ttl),
             Err(mistake) => errors.add(text, mistake),
+        }
+    }
+
+    fn set_verbatim(
+        &mut self,
+        attr: &Attribute,
+        name: &Ident,
+        reason: Option<&LitStr>,
+        errors: &mut Errors,
+    ) {
+        self.forbid_on_group(attr, "text of its own", errors);
+
+        match reason.filter(|reason| !reason.value().trim().is_empty()) {
+            Some(reason) => errors.set_once(&mut self.verbatim, name, copy(reason)),
+            None => errors.add(
+                attr,
+                "`verbatim` needs a reason, for the docs: `#[verbatim = \"why this is safe\"]`",
+            ),
         }
     }
 

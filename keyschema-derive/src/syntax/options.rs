@@ -15,13 +15,21 @@ use crate::suggest::{nearest, unknown};
 pub(crate) struct Options {
     pub(crate) constant_tag: Option<Reason>,
     pub(crate) untagged: Option<Ident>,
-    /// The path of a function.
-    pub(crate) prefix: Option<TokenStream>,
+    pub(crate) prefix: Option<PrefixSource>,
+    pub(crate) retired: Vec<LitStr>,
+    pub(crate) pattern: Option<LitStr>,
     pub(crate) format: Option<LitStr>,
     pub(crate) rename: Option<LitStr>,
     pub(crate) stable: Option<Reason>,
     pub(crate) display: Option<Ident>,
     krate: Option<TokenStream>,
+}
+
+pub(crate) enum PrefixSource {
+    /// With its path.
+    Function(TokenStream),
+    /// Each call takes it.
+    Argument,
 }
 
 /// Why a rule does not apply.
@@ -84,8 +92,11 @@ impl Options {
         match option {
             "untagged" => errors.set_once(&mut self.untagged, name, name.clone()),
             "display" => errors.set_once(&mut self.display, name, name.clone()),
+            "prefix" if !input.peek(Token![=]) => {
+                errors.set_once(&mut self.prefix, name, PrefixSource::Argument)
+            }
             "prefix" => match function_path(input) {
-                Some(path) => errors.set_once(&mut self.prefix, name, path),
+                Some(path) => errors.set_once(&mut self.prefix, name, PrefixSource::Function(path)),
                 None => return Err(expected("path::to::function")),
             },
             "crate" => match crate_path(input) {
@@ -95,6 +106,14 @@ impl Options {
             "format" => match string(input) {
                 Some(format) => errors.set_once(&mut self.format, name, format),
                 None => return Err(expected("\"<a>:<b>\"")),
+            },
+            "pattern" => match string(input) {
+                Some(pattern) => errors.set_once(&mut self.pattern, name, pattern),
+                None => return Err(expected("\"[a-z0-9]+\"")),
+            },
+            "retired" => match string(input) {
+                Some(template) => self.retired.push(template),
+                None => return Err(expected("\"template\"")),
             },
             "rename" => match string(input) {
                 Some(word) => errors.set_once(&mut self.rename, name, word),

@@ -4,7 +4,7 @@ use proc_macro2::Ident;
 use syn::parse::{ParseStream, Parser as _};
 use syn::{Attribute, LitStr, Meta, Token};
 
-use super::attributes::string_value;
+use super::attributes::{copy, string_value};
 use super::list::read_items;
 use crate::errors::Errors;
 use crate::suggest::unknown;
@@ -24,8 +24,7 @@ impl Was {
                 let read = |input: ParseStream<'_>| Self::with_flags(input, errors);
                 read.parse2(list.tokens.clone()).ok()
             }
-            // syn is built without `Clone`.
-            _ => string_value(attr).map(|text| Self::new(LitStr::new(&text.value(), text.span()))),
+            _ => string_value(attr).map(copy).map(Self::new),
         };
 
         if was.is_none() {

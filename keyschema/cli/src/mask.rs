@@ -43,6 +43,14 @@ impl Mask {
             }
         }
 
+        for retired in contract
+            .schemas()
+            .iter()
+            .flat_map(|schema| schema.layout().retired)
+        {
+            mask.add_public_words(Template::flat(retired.after));
+        }
+
         mask
     }
 

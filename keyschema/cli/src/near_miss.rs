@@ -14,7 +14,7 @@
 use std::cmp::Reverse;
 
 use keyschema::Contract;
-use keyschema::contract::Entry;
+use keyschema::contract::{Entry, Schema};
 use keyschema_core::bytes::without_prefix;
 use keyschema_core::{Index, MAX_VALUES, Piece, Shape, Template, join, read_values, written};
 
@@ -27,6 +27,7 @@ const MAX_COMPARED_BYTES: usize = 256;
 /// A way to get an entry wrong. If a key fits several, the first of them is the likeliest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mistake {
+    Retired,
     EarlierName,
     MissingPrefix,
     PrefixTwice,
@@ -40,8 +41,9 @@ pub struct NearMiss {
     /// For [`NearMisses::get`].
     pub position: usize,
     pub mistake: Mistake,
-    entry: Entry,
-    /// The declaration that it comes from: an earlier name, or else the entry's template.
+    /// The entry that it is a mistake in, or the struct that has retired it. It is safe to print.
+    owner: String,
+    /// The declaration that it comes from: an earlier or a retired name, or the entry's template.
     declared: &'static str,
     /// What follows the prefix, with any braces as literals.
     pieces: &'static [Piece],
@@ -59,14 +61,24 @@ impl NearMisses {
     pub fn new(contract: &Contract) -> Self {
         let mut near_misses = Self::default();
 
+        for schema in contract.schemas() {
+            let owner = printable(schema.name());
+            for retired in schema.layout().retired {
+                near_misses.add(Mistake::Retired, schema, &owner, retired, retired.after);
+            }
+        }
+
         for &entry in contract.entries() {
+            let schema = entry.schema();
+            let owner = contract::name_and_template(entry);
+
             for earlier in entry.declared().was {
-                near_misses.add(Mistake::EarlierName, entry, earlier, earlier.after);
+                near_misses.add(Mistake::EarlierName, schema, &owner, earlier, earlier.after);
             }
             for (mistake, pieces) in mistakes(entry) {
                 // Without a word of its own, a template would claim every unknown key.
                 if has_word(&pieces) {
-                    near_misses.add(mistake, entry, entry.declared(), leak(pieces));
+                    near_misses.add(mistake, schema, &owner, entry.declared(), leak(pieces));
                 }
             }
         }
@@ -95,14 +107,15 @@ impl NearMisses {
     fn add(
         &mut self,
         mistake: Mistake,
-        entry: Entry,
+        schema: &'static Schema,
+        owner: &str,
         declared: &'static keyschema_core::Entry,
         pieces: &'static [Piece],
     ) {
         let position = self.all.len();
         let prefix = match mistake {
             Mistake::MissingPrefix => "",
-            _ => declared.prefix(entry.schema().prefix().as_str()),
+            _ => declared.prefix(schema.prefix().as_str()),
         };
 
         let template = Template::flat(pieces).with_prefix(prefix);
@@ -110,7 +123,7 @@ impl NearMisses {
         self.all.push(NearMiss {
             position,
             mistake,
-            entry,
+            owner: owner.to_owned(),
             declared: declared.template,
             pieces,
             prefix,
@@ -129,12 +142,18 @@ impl NearMiss {
         printable(&written(self.pieces))
     }
 
+    /// As it stands in the schema, safe to print.
+    pub fn declared(&self) -> String {
+        printable(self.declared)
+    }
+
     /// What such a key is, as a phrase that is safe to print.
     pub fn explain(&self) -> String {
-        let entry = contract::name_and_template(self.entry);
+        let entry = &self.owner;
         match self.mistake {
+            Mistake::Retired => format!("the retired name {} of {entry}", self.declared()),
             Mistake::EarlierName => {
-                format!("the earlier name {} of {entry}", printable(self.declared))
+                format!("the earlier name {} of {entry}", self.declared())
             }
             Mistake::MissingPrefix => format!("{entry}, without the prefix"),
             Mistake::PrefixTwice => format!("{entry}, with the prefix twice"),
@@ -154,6 +173,7 @@ impl Mistake {
     /// The kind of finding, in reports.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Retired => "retired_name",
             Self::EarlierName => "earlier_name",
             Self::MissingPrefix => "missing_prefix",
             Self::PrefixTwice => "prefix_twice",
@@ -165,6 +185,7 @@ impl Mistake {
 
     pub fn cure(self) -> &'static str {
         match self {
+            Self::Retired => "Stop whatever still writes this name, since nothing reads it.",
             Self::EarlierName => {
                 "Stop whatever still writes this name, and run `keyschema migrate`."
             }
@@ -233,7 +254,8 @@ fn mistakes(entry: Entry) -> Vec<(Mistake, Vec<Piece>)> {
 }
 
 fn with_any_values(template: Template<'static>) -> Vec<Piece> {
-    let widen = |piece| match piece {
+    let widen = |piece: Piece| match piece {
+        Piece::Value(_, Shape::Verbatim { .. }) => piece,
         Piece::Value(name, _) => Piece::Value(name, &Shape::Text),
         other => other,
     };

@@ -85,6 +85,11 @@ pub(crate) const fn is_hex(byte: u8) -> bool {
     DIGITS.unbounded_shr(byte.wrapping_sub(b'0') as u32) & 1 == 1
 }
 
+/// Whether this is a digit of a ULID, which has no I, L, O or U.
+pub(crate) const fn is_base32(byte: u8) -> bool {
+    matches!(byte, b'0'..=b'9' | b'A'..=b'H' | b'J' | b'K' | b'M' | b'N' | b'P'..=b'T' | b'V'..=b'Z')
+}
+
 /// `bytes.contains(&byte)`, which a `const fn` cannot call.
 pub(crate) const fn contains(mut bytes: &[u8], byte: u8) -> bool {
     while let [first, rest @ ..] = bytes {

@@ -1,7 +1,7 @@
 //! The keys of one struct, as data.
 
 use crate::redis_type::RedisType;
-use crate::shape::{Piece, Shape, has_text};
+use crate::shape::{Piece, Shape, has_text, has_verbatim};
 use crate::template::{Template, values};
 
 /// The keys of one struct. The [crate's page](crate) has an example.
@@ -11,6 +11,8 @@ pub struct Layout {
     pub tag: &'static [Piece],
     /// In the order in which they are declared.
     pub entries: &'static [Entry],
+    /// The names whose keys have been abandoned, each in the form of an earlier name.
+    pub retired: &'static [Entry],
 }
 
 /// One declared key, such as `cart: hash = "user:{id}:cart"`. The [crate's page](crate) has an
@@ -61,6 +63,19 @@ impl Layout {
 }
 
 impl Entry {
+    /// With nothing in it, to fill in the fields that an entry does not have.
+    pub const BLANK: Self = Self {
+        name: "",
+        template: "",
+        before: &[],
+        after: &[],
+        redis_type: None,
+        ttl_ms: None,
+        rivals: &[],
+        was: &[],
+        is_unprefixed: false,
+    };
+
     /// Everything outside the tag, from the left.
     pub fn pieces(&self) -> impl Iterator<Item = &'static Piece> + use<> {
         self.before.iter().chain(self.after)
@@ -74,6 +89,11 @@ impl Entry {
     /// Whether it holds text outside the tag, so that its accessor can refuse a key.
     pub const fn has_text(&self) -> bool {
         has_text(self.before) || has_text(self.after)
+    }
+
+    /// Whether it holds text as it is.
+    pub fn is_verbatim(&self) -> bool {
+        has_verbatim(self.before) || has_verbatim(self.after)
     }
 
     /// Of the entries that fit a key, the one with the highest rank owns it.

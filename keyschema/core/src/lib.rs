@@ -17,12 +17,9 @@
 //!         template: "user:{id}:note:<name>",
 //!         before: &[Piece::Literal("user:")],
 //!         after: &[Piece::Literal(":note:"), Piece::Value("name", &Shape::Text)],
-//!         redis_type: None,
-//!         ttl_ms: None,
-//!         rivals: &[],
-//!         was: &[],
-//!         is_unprefixed: false,
+//!         ..Entry::BLANK
 //!     }],
+//!     retired: &[],
 //! };
 //!
 //! let reading = USER.read("user:{ann}:note:todo").unwrap();
@@ -38,6 +35,7 @@ mod layout;
 pub mod markdown;
 mod message;
 mod overlap;
+mod pattern;
 mod read;
 mod redis_type;
 mod refusal;
@@ -52,6 +50,7 @@ pub use crate::index::Index;
 pub use crate::layout::{Entry, Layout};
 pub use crate::message::Message;
 pub use crate::overlap::Overlap;
+pub use crate::pattern::{Pattern, PatternError, Run};
 pub use crate::read::{Reading, Sections, read_values, split};
 pub use crate::redis_type::RedisType;
 pub use crate::refusal::{Refusal, Refused, WrittenValues};

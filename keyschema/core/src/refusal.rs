@@ -6,7 +6,7 @@ use std::fmt;
 
 use crate::layout::{Entry, Layout};
 use crate::read::{Lengths, Sections, fit};
-use crate::shape::{MAX_VALUES, Piece, value_count};
+use crate::shape::{MAX_VALUES, Piece, Shape, value_count};
 
 /// What is wrong with a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +15,10 @@ pub enum Refusal {
     Empty,
     /// It holds `{` or `}`.
     Brace,
+    /// The same, in the tag.
+    BraceInTag,
+    /// It does not match this pattern.
+    NoMatch(&'static str),
     /// The key would read back with other values.
     Ambiguous,
     /// Its `FromStr` does not read back what its `Display` wrote.
@@ -42,7 +46,7 @@ pub struct Refused {
 /// use keyschema_core::{Layout, Piece, Refusal, Shape, WrittenValues};
 ///
 /// const TEXT: Piece = Piece::Value("text", &Shape::Text);
-/// static PAIR: Layout = Layout { tag: &[TEXT, Piece::Literal(":"), TEXT], entries: &[] };
+/// static PAIR: Layout = Layout { tag: &[TEXT, Piece::Literal(":"), TEXT], entries: &[], retired: &[] };
 ///
 /// // `a:b` and `c` would read back as `a` and `b:c`.
 /// let mut values = WrittenValues::default();
@@ -56,8 +60,11 @@ pub struct Refused {
 pub struct WrittenValues {
     lengths: Lengths,
     count: usize,
+    /// How many of them are known to have the length that all of their type have.
+    fixed_count: usize,
     /// The first value that was refused on sight.
     refused: Option<Refused>,
+    has_verbatim: bool,
 }
 
 impl WrittenValues {
@@ -67,6 +74,13 @@ impl WrittenValues {
         // No template has more values. The remainder only saves a bounds check.
         self.lengths[self.count % MAX_VALUES] = len;
         self.count += 1;
+    }
+
+    /// Records a value that is known to be spelled as `shape` says.
+    #[inline(always)]
+    pub fn push_spelled(&mut self, shape: &Shape, len: usize) {
+        self.fixed_count += usize::from(shape.fixed_len().is_some());
+        self.push(len);
     }
 
     /// Records a text value, and refuses it if no key may hold it.
@@ -80,6 +94,24 @@ impl WrittenValues {
         self.push(len);
     }
 
+    /// Records text that is written as it is. The key then need not read back with the same values.
+    #[inline(always)]
+    pub fn push_verbatim(&mut self, len: usize) {
+        self.has_verbatim = true;
+        self.push(len);
+    }
+
+    /// Whether the key could hold a brace that is not the tag's.
+    #[inline(always)]
+    pub fn has_verbatim(&self) -> bool {
+        self.has_verbatim
+    }
+
+    /// Why the first value that was refused on sight was.
+    pub fn refusal(&self) -> Option<Refusal> {
+        Some(self.refused?.refusal)
+    }
+
     /// Refuses the value that is about to be written, unless an earlier one has been refused.
     #[inline(always)]
     pub fn refuse_next(&mut self, refusal: Refusal) {
@@ -87,10 +119,10 @@ impl WrittenValues {
         self.refused.get_or_insert(Refused { value, refusal });
     }
 
-    /// A lone value takes all the text that the literals leave, so it cannot be misread.
+    /// A lone value of varying length takes all the text that the rest leaves, and cannot be misread.
     #[inline(always)]
     fn may_be_misread(&self) -> bool {
-        self.count > 1
+        self.count - self.fixed_count > 1 && !self.has_verbatim
     }
 
     /// Refuses the first value that reads back at another length than it was written.
@@ -119,6 +151,13 @@ impl Layout {
         text: impl FnOnce() -> &'k str,
     ) -> Result<(), Refused> {
         match values.refused {
+            Some(Refused {
+                value,
+                refusal: Refusal::Brace,
+            }) => Err(Refused {
+                value,
+                refusal: Refusal::BraceInTag,
+            }),
             Some(refused) => Err(refused),
             None if values.may_be_misread() => self.read_tag_back(values, text()),
             None => Ok(()),
@@ -224,11 +263,18 @@ impl fmt::Display for Refusal {
         f.write_str(match self {
             Self::Empty => "is empty",
             Self::Brace => {
-                "holds a brace, which could change the key's slot; `Escaped` takes such text"
+                "holds a brace, which could change the key's slot; after the tag, `#[verbatim]` \
+                 takes such text as it is, and `Escaped` takes it anywhere under another key"
             }
+            Self::BraceInTag => {
+                "holds a brace, which would change the key's slot; the template adds the braces \
+                 of the tag, so pass the value without any"
+            }
+            Self::NoMatch(pattern) => return write!(f, "does not match `{pattern}`"),
             Self::Ambiguous => {
                 "is ambiguous beside the template's own text, so the key would read back with \
-                 other values"
+                 other values; say where it ends, with a `pattern` or a type such as a date, or \
+                 mark the entry `#[verbatim]`"
             }
             Self::Unparsable => "displays as text that its `FromStr` does not read back",
             Self::Misspelled => "is not how its type is written in a key",

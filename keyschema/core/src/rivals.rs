@@ -85,13 +85,15 @@ fn into_literal<Type>(piece: Piece<&str, Type>) -> Option<&str> {
     }
 }
 
-/// Whether two stretches could give the same text, if a value could be any text but the empty one.
+/// Whether two stretches could give the same text, if a value could be any text, even the empty one.
 fn may_agree<Text: AsRef<str>, Type>(a: &[Piece<Text, Type>], b: &[Piece<Text, Type>]) -> bool {
     match (Ends::of(a), Ends::of(b)) {
         (Ends::Fixed(a), Ends::Fixed(b)) => a == b,
         (Ends::Fixed(text), Ends::Around { first, last })
         | (Ends::Around { first, last }, Ends::Fixed(text)) => {
-            text.len() > first.len() + last.len() && text.starts_with(first) && text.ends_with(last)
+            text.len() >= first.len() + last.len()
+                && text.starts_with(first)
+                && text.ends_with(last)
         }
         (
             Ends::Around { first, last },
@@ -170,7 +172,7 @@ mod tests {
                 let key = |value| format!("{first}{value}{last}");
                 cases.push(Case {
                     pieces: pieces.into_iter().flatten().collect(),
-                    keys: words(5).iter().skip(1).map(key).collect(),
+                    keys: words(5).iter().map(key).collect(),
                 });
             }
         }

@@ -3,8 +3,9 @@
 //! A new kind of value is a variant of [`Shape`], an arm in each `match` here, and an automaton in
 //! `spelling`. No other file of this crate needs to know of it.
 
-use crate::bytes::{contains, is_hex, same};
+use crate::bytes::{contains, is_base32, is_hex, same};
 use crate::markdown::{code, code_list};
+use crate::pattern::Pattern;
 
 /// The most values that a tag, or the rest of a key, may hold. Each field of a composite counts.
 pub const MAX_VALUES: usize = 16;
@@ -46,6 +47,8 @@ pub enum Shape {
     Integer(Integer),
     /// Lower case, with hyphens.
     Uuid,
+    /// 26 digits of Crockford's base 32, in upper case.
+    Ulid,
     /// Dotted decimal.
     Ipv4,
     /// As RFC 5952 has it.
@@ -62,6 +65,13 @@ pub enum Shape {
     Text,
     /// Text in which every byte but ASCII letters and digits is percent-encoded.
     Escaped,
+    /// Text that matches this.
+    Pattern(Pattern),
+    /// Text that may be empty.
+    Verbatim {
+        /// `false` before a hash tag.
+        may_hold_braces: bool,
+    },
     /// Several values with literal text between them.
     Composite(&'static [Piece]),
 }
@@ -89,7 +99,7 @@ impl Shape {
     /// Whether it counts as text, so that a value of it can be refused.
     pub const fn has_text(&self) -> bool {
         match self {
-            Self::Text | Self::Escaped => true,
+            Self::Text | Self::Escaped | Self::Pattern(_) | Self::Verbatim { .. } => true,
             Self::Composite(fields) => has_text(fields),
             _ => false,
         }
@@ -103,8 +113,24 @@ impl Shape {
         }
     }
 
+    /// What the value is in a `#[verbatim]` entry. Only plain text changes.
+    pub const fn verbatim(&'static self, may_hold_braces: bool) -> &'static Self {
+        match self {
+            Self::Text if may_hold_braces => &Self::Verbatim {
+                may_hold_braces: true,
+            },
+            Self::Text => &Self::Verbatim {
+                may_hold_braces: false,
+            },
+            _ => self,
+        }
+    }
+
     /// A plain value, for docs and test vectors. That of a composite is its fields' examples.
     pub fn example(&self) -> String {
+        if let Self::Pattern(pattern) = self {
+            return pattern.example();
+        }
         let Self::Composite(fields) = self else {
             let (text, times) = self.repeated_example();
             return text.repeat(times);
@@ -126,13 +152,14 @@ impl Shape {
         match self {
             Self::Integer(_) => ("42", 1),
             Self::Uuid => ("67e55044-10b1-426f-9247-bb680e5fe0c8", 1),
+            Self::Ulid => ("01ARZ3NDEKTSV4RRFFQ69G5FAV", 1),
             Self::Ipv4 | Self::Ip => ("192.0.2.1", 1),
             Self::Ipv6 => ("2001:db8::1", 1),
             Self::Hex(bytes) => ("c0", *bytes),
             Self::Date => ("2027-01-31", 1),
             Self::Words([first, ..]) => (first, 1),
-            Self::Text | Self::Escaped => ("abc", 1),
-            Self::Words([]) | Self::Composite(_) => ("", 0),
+            Self::Text | Self::Escaped | Self::Verbatim { .. } => ("abc", 1),
+            Self::Words([]) | Self::Pattern(_) | Self::Composite(_) => ("", 0),
         }
     }
 
@@ -142,12 +169,14 @@ impl Shape {
             Self::Integer(range) if range.min.starts_with('-') => range.min.into(),
             Self::Integer(range) => range.max.into(),
             Self::Uuid => "00000000-0000-0000-0000-00000000000a".into(),
+            Self::Ulid => "7ZZZZZZZZZZZZZZZZZZZZZZZZZ".into(),
             Self::Ipv4 => "255.0.10.100".into(),
             Self::Ipv6 | Self::Ip => "2001:db8:0:1::a".into(),
             Self::Hex(bytes) => "0a".repeat(bytes),
             Self::Date => "2028-02-29".into(),
             Self::Words(words) => words.last().copied().unwrap_or_default().into(),
-            Self::Text | Self::Escaped => "größe 🦀".into(),
+            Self::Text | Self::Escaped | Self::Verbatim { .. } => "größe 🦀".into(),
+            Self::Pattern(pattern) => pattern.awkward_example(),
             Self::Composite(_) => self.example(),
         }
     }
@@ -157,6 +186,7 @@ impl Shape {
         match *self {
             Self::Integer(_) => "an integer".into(),
             Self::Uuid => "a UUID".into(),
+            Self::Ulid => "a ULID".into(),
             Self::Ipv4 => "an IPv4 address".into(),
             Self::Ipv6 => "an IPv6 address".into(),
             Self::Ip => "an IP address".into(),
@@ -165,6 +195,8 @@ impl Shape {
             Self::Words(words) => format!("one of {}", code_list(words)),
             Self::Text => "text".into(),
             Self::Escaped => "percent-encoded text".into(),
+            Self::Pattern(pattern) => format!("text that matches {}", code(pattern.source)),
+            Self::Verbatim { .. } => "text as it is".into(),
             Self::Composite(fields) => {
                 let descriptions: Vec<_> = fields.iter().filter_map(Piece::description).collect();
                 format!("{} ({})", code(&written(fields)), descriptions.join(", "))
@@ -187,7 +219,10 @@ impl Shape {
                 fields.len() == others.len() && fields.iter().zip(*others).all(covers)
             }
             // The same value would no longer be encoded, and so would give another key.
-            (Self::Text, Self::Escaped) => false,
+            (Self::Text | Self::Verbatim { .. }, Self::Escaped) => false,
+            (Self::Text, Self::Verbatim { .. }) => false,
+            (Self::Pattern(pattern), Self::Pattern(other)) => pattern.covers(other),
+            (Self::Verbatim { .. }, _) => true,
             (Self::Text, _) | (Self::Ip, Self::Ipv4 | Self::Ipv6) => true,
             _ => self == other,
         }
@@ -198,14 +233,16 @@ impl Shape {
     pub(crate) const fn fixed_len(&self) -> Option<usize> {
         match self {
             Self::Uuid => Some(36),
+            Self::Ulid => Some(26),
             Self::Hex(bytes) => Some(2 * *bytes),
+            Self::Pattern(pattern) => pattern.fixed_len(),
             _ => None,
         }
     }
 
     /// Whether a value shows where it ends, because no spelling is the start of a longer one.
     pub(crate) const fn marks_its_end(&self) -> bool {
-        matches!(self, Self::Uuid | Self::Hex(_) | Self::Date)
+        matches!(self, Self::Uuid | Self::Ulid | Self::Hex(_) | Self::Date)
     }
 
     /// `false` only if no value of this shape holds `byte`.
@@ -215,13 +252,19 @@ impl Shape {
                 byte.is_ascii_digit() || (byte == b'-' && range.min.as_bytes()[0] == b'-')
             }
             Self::Uuid => is_hex(byte) || byte == b'-',
+            Self::Ulid => is_base32(byte),
             Self::Ipv4 => byte.is_ascii_digit() || byte == b'.',
             Self::Ipv6 | Self::Ip => is_hex(byte) || byte == b'.' || byte == b':',
             Self::Hex(_) => is_hex(byte),
             Self::Date => byte.is_ascii_digit() || byte == b'-' || byte == b'+',
             Self::Words(words) => any_contains(words, byte),
             Self::Escaped => byte.is_ascii_alphanumeric() || byte == b'%',
-            Self::Text | Self::Composite(_) => byte != b'{' && byte != b'}',
+            Self::Verbatim {
+                may_hold_braces: true,
+            } => true,
+            Self::Text | Self::Pattern(_) | Self::Verbatim { .. } | Self::Composite(_) => {
+                byte != b'{' && byte != b'}'
+            }
         }
     }
 
@@ -244,6 +287,7 @@ impl Shape {
             (Self::Hex(bytes), Self::Hex(other)) => *bytes == *other,
             (Self::Integer(_), Self::Integer(_))
             | (Self::Uuid, Self::Uuid)
+            | (Self::Ulid, Self::Ulid)
             | (Self::Ipv4, Self::Ipv4)
             | (Self::Ipv6, Self::Ipv6)
             | (Self::Ip, Self::Ip)
@@ -329,6 +373,11 @@ pub(crate) const fn has_text(mut pieces: &[Piece]) -> bool {
         pieces = rest;
     }
     false
+}
+
+pub(crate) fn has_verbatim(pieces: &[Piece]) -> bool {
+    let is_verbatim = |piece: &Piece| matches!(piece, Piece::Value(_, Shape::Verbatim { .. }));
+    pieces.iter().any(is_verbatim)
 }
 
 const fn any_contains(mut words: &[&str], byte: u8) -> bool {

@@ -2,7 +2,7 @@
 
 use keyschema_core::{Entry, Overlap, RedisType, Template};
 
-use super::description::Description;
+use super::description::{Description, PrefixSource};
 
 /// More would only bury the first.
 const MAX_REPORTED: usize = 20;
@@ -14,6 +14,7 @@ struct Listed {
     name: String,
     earlier: String,
     entry: &'static Entry,
+    takes_any_prefix: bool,
     template: Template<'static>,
 }
 
@@ -28,20 +29,30 @@ pub(super) fn between(schemas: &[&Description]) -> Vec<String> {
                 continue;
             }
 
+            // A prefix that is passed in may be just the one that the other struct has.
+            let may_share_prefix = listed.takes_any_prefix || other.takes_any_prefix;
+            let [ours, theirs] = [listed, other].map(|each| {
+                if may_share_prefix {
+                    each.template.with_prefix("")
+                } else {
+                    each.template
+                }
+            });
+
             // Each pair comes up twice, and names of one kind need comparing only once.
             let is_first_time = other.schema < listed.schema;
             if is_first_time {
-                let overlap = other.template.overlap(listed.template);
+                let overlap = theirs.overlap(ours);
                 found.extend(sentence(&overlap, &other.name, &listed.name));
             }
 
-            for old in listed.earlier_names() {
+            for old in listed.earlier_names(ours.prefix) {
                 // `_was()` and `adopt` would take the other struct's key for an old one.
-                let overlap = old.overlap(other.template);
+                let overlap = old.overlap(theirs);
                 found.extend(sentence(&overlap, &other.name, &listed.earlier));
 
                 // Both structs would adopt the same stored key.
-                for others_old in other.earlier_names().filter(|_| is_first_time) {
+                for others_old in other.earlier_names(theirs.prefix).filter(|_| is_first_time) {
                     let overlap = old.overlap(others_old);
                     found.extend(sentence(&overlap, &other.earlier, &listed.earlier));
                 }
@@ -57,14 +68,20 @@ pub(super) fn between(schemas: &[&Description]) -> Vec<String> {
 
 fn list(schemas: &[&Description]) -> Vec<Listed> {
     // One prefix for all changes nothing, and a test may not have set it up, so it is not asked for.
-    let address = |schema: &Description| schema.prefix.map(|function| function as usize);
-    let differ = |pair: &[&Description]| address(pair[0]) != address(pair[1]);
-    let prefixes_differ = schemas.windows(2).any(differ);
+    let mut addresses = Vec::new();
+    for schema in schemas {
+        match schema.prefix {
+            Some(PrefixSource::Function(function)) => addresses.push(Some(function as usize)),
+            Some(PrefixSource::Argument) => {}
+            None => addresses.push(None),
+        }
+    }
+    let prefixes_differ = addresses.windows(2).any(|pair| pair[0] != pair[1]);
 
     let mut entries = Vec::new();
     for (index, schema) in schemas.iter().enumerate() {
         let prefix = match schema.prefix {
-            Some(function) if prefixes_differ => function().as_str(),
+            Some(PrefixSource::Function(function)) if prefixes_differ => function().as_str(),
             _ => "",
         };
 
@@ -75,6 +92,7 @@ fn list(schemas: &[&Description]) -> Vec<Listed> {
                 earlier: format!("an earlier name of {name}"),
                 name,
                 entry,
+                takes_any_prefix: matches!(schema.prefix, Some(PrefixSource::Argument)),
                 template: schema.layout.template(entry).with_prefix(prefix),
             });
         }
@@ -88,9 +106,8 @@ impl Listed {
         matches!(self.entry.redis_type, Some(RedisType::Channel))
     }
 
-    fn earlier_names(&self) -> impl Iterator<Item = Template<'static>> {
-        let template =
-            |old: &Entry| Template::flat(old.after).with_prefix(old.prefix(self.template.prefix));
+    fn earlier_names(&self, prefix: &'static str) -> impl Iterator<Item = Template<'static>> {
+        let template = move |old: &Entry| Template::flat(old.after).with_prefix(old.prefix(prefix));
         self.entry.was.iter().map(template)
     }
 }

@@ -20,7 +20,7 @@ pub struct Description {
     pub name: &'static str,
     pub description: &'static str,
     pub layout: &'static Layout,
-    pub prefix: Option<fn() -> &'static Prefix>,
+    pub prefix: Option<PrefixSource>,
     /// As it is declared, with its braces.
     pub tag: &'static str,
     /// One for each of the layout's entries.
@@ -28,6 +28,13 @@ pub struct Description {
     pub groups: &'static [GroupDescription],
     pub scripts: &'static [ScriptDescription],
     pub opt_outs: fn(&mut OptOuts),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum PrefixSource {
+    Function(fn() -> &'static Prefix),
+    /// Each call takes it.
+    Argument,
 }
 
 #[derive(Debug)]

@@ -1,34 +1,53 @@
 //! From the derive's descriptions to the JSON contract.
 
-use keyschema_core::Layout;
+use keyschema_core::{Entry, Layout, Overlap, Template};
 
 use super::description::{Description, GroupDescription, ScriptDescription};
 use super::vectors;
 use crate::contract::json;
-use crate::contract::part::from_pieces;
+use crate::contract::part::{Part, from_pieces};
 
-pub(super) fn document(schemas: &[&Description]) -> json::Document {
-    json::Document {
-        version: schemas
+pub(super) fn document(descriptions: &[&Description]) -> json::Document {
+    let schemas: Vec<_> = descriptions.iter().copied().map(schema).collect();
+
+    let is_of_version_1 = schemas.iter().all(has_only_known_parts)
+        && !descriptions
             .iter()
-            .map(|schema| version(schema.layout))
-            .max()
-            .unwrap_or(1),
-        schemas: schemas.iter().copied().map(schema).collect(),
+            .any(|each| would_be_moved_wrongly(each.layout));
+    json::Document {
+        version: if is_of_version_1 { 1 } else { 2 },
+        schemas,
     }
 }
 
-/// A reader of version 1 would look for an unprefixed name behind the prefix, and would copy
-/// unescaped text into a key as it is.
-fn version(layout: &Layout) -> u64 {
-    for entry in layout.entries {
-        for old in entry.was {
-            if old.is_unprefixed || layout.is_unescaped(entry, old) {
-                return 2;
-            }
-        }
+/// By a reader of version 1, which skips the retired names.
+fn has_only_known_parts(schema: &json::Schema) -> bool {
+    let mut parts = Vec::from_iter(schema.tag.iter().flat_map(|tag| &tag.parts));
+    for entry in &schema.keys {
+        parts.extend(entry.before.iter().chain(&entry.after));
+        parts.extend(entry.was.iter().flat_map(|old| &old.parts));
     }
-    1
+    parts.into_iter().all(Part::is_of_version_1)
+}
+
+/// A reader of version 1 would look for an unprefixed name behind the prefix, would copy unescaped
+/// text into a key as it is, and would move a retired key that fits an earlier name.
+fn would_be_moved_wrongly(layout: &Layout) -> bool {
+    let overlaps_retired = |old: &Entry| {
+        let overlap =
+            |retired: &Entry| Template::flat(old.after).overlap(Template::flat(retired.after));
+        layout
+            .retired
+            .iter()
+            .any(|retired| !matches!(overlap(retired), Overlap::None))
+    };
+
+    layout.entries.iter().any(|entry| {
+        let mut earlier = entry.was.iter();
+        earlier.any(|old| {
+            old.is_unprefixed || layout.is_unescaped(entry, old) || overlaps_retired(old)
+        })
+    })
 }
 
 fn schema(schema: &Description) -> json::Schema {
@@ -53,16 +72,12 @@ fn schema(schema: &Description) -> json::Schema {
         groups: schema.groups.iter().map(group).collect(),
         scripts: schema.scripts.iter().map(script).collect(),
         opt_outs: schema.all_opt_outs().into_iter().map(opt_out).collect(),
+        retired: layout.retired.iter().map(earlier_name).collect(),
     }
 }
 
 fn entry(schema: &Description, index: usize) -> json::Entry {
     let entry = &schema.layout.entries[index];
-    let was = entry.was.iter().map(|old| json::EarlierName {
-        template: old.template.into(),
-        parts: from_pieces(old.after),
-        unprefixed: old.is_unprefixed,
-    });
 
     json::Entry {
         name: entry.name.into(),
@@ -72,8 +87,16 @@ fn entry(schema: &Description, index: usize) -> json::Entry {
         ttl_ms: entry.ttl_ms,
         before: from_pieces(entry.before),
         after: from_pieces(entry.after),
-        was: was.collect(),
+        was: entry.was.iter().map(earlier_name).collect(),
         vectors: vectors::of_entry(schema.layout, index),
+    }
+}
+
+fn earlier_name(old: &Entry) -> json::EarlierName {
+    json::EarlierName {
+        template: old.template.into(),
+        parts: from_pieces(old.after),
+        unprefixed: old.is_unprefixed,
     }
 }
 

@@ -43,6 +43,10 @@ fn section(schema: &Description) -> String {
     if schema.prefix.is_some() {
         section += " Every key starts with the environment's prefix.";
     }
+    if !schema.layout.retired.is_empty() {
+        let names = code_list(schema.layout.retired.iter().map(|old| old.template));
+        section += &format!(" Retired names, whose keys are abandoned: {names}.");
+    }
     section += "\n";
 
     let keys = (0..schema.keys.len()).map(|index| key_row(schema, index));

@@ -148,6 +148,7 @@ fn refusal_name(kind: ErrorKind) -> &'static str {
     match kind {
         ErrorKind::Empty => "empty",
         ErrorKind::Brace => "brace",
+        ErrorKind::Pattern => "pattern",
         ErrorKind::Collision => "collision",
         _ => "ambiguous",
     }

@@ -75,6 +75,12 @@ impl Section<'_> {
 }
 
 fn write_value(shape: &Shape, text: &str, writer: &mut Writer<'_>) {
+    match *shape {
+        Shape::Verbatim { may_hold_braces } => return writer.verbatim(text, may_hold_braces),
+        Shape::Pattern(_) => return writer.matching(shape, text),
+        _ => {}
+    }
+
     // The writer has a more telling refusal for these.
     if text.is_empty() || has_brace(text) {
         return writer.text(text);

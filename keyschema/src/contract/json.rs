@@ -26,6 +26,8 @@ pub(crate) struct Schema {
     pub(crate) groups: Vec<Group>,
     pub(crate) scripts: Vec<Script>,
     pub(crate) opt_outs: Vec<OptOut>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) retired: Vec<EarlierName>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,8 @@
 //! From JSON to layouts, refusing whatever the derive could not have written.
 
-use keyschema_core::{Entry, Layout, MAX_VALUES, Piece, RedisType, Template, value_count, values};
+use keyschema_core::{
+    Entry, Layout, MAX_VALUES, Piece, RedisType, Shape, Template, value_count, values,
+};
 use serde::Deserialize;
 
 use super::json::{self, VERSION};
@@ -22,7 +24,7 @@ pub(super) fn schemas(json: &[u8], prefix: &Prefix) -> Result<Vec<Schema>, Strin
     for declared in document.schemas {
         let name = declared.name;
         let (tag_template, tag) = declared.tag.map(|tag| (tag.template, tag.parts)).unzip();
-        let layout = layout(tag, declared.keys)
+        let layout = layout(tag, declared.keys, declared.retired)
             .map_err(|cause| format!("in the schema `{name}`: {cause}"))?;
 
         let takes_prefix = declared.prefixed || is_for_all;
@@ -74,14 +76,20 @@ fn check_version(json: &[u8]) -> Result<(), String> {
     }
 }
 
-fn layout(tag: Option<Vec<Part>>, keys: Vec<json::Entry>) -> Result<Layout, String> {
+fn layout(
+    tag: Option<Vec<Part>>,
+    keys: Vec<json::Entry>,
+    retired: Vec<json::EarlierName>,
+) -> Result<Layout, String> {
     let tag = match tag {
         Some(parts) if parts.is_empty() => return Err("the tag is empty".into()),
         Some(parts) => into_pieces(parts, Place::Elsewhere)?,
         None => &[],
     };
-    if values(tag).count() > 1 {
-        return Err("the tag has more than one value".into());
+    if values(tag).count() > 1
+        || values(tag).any(|(_, shape)| matches!(shape, Shape::Verbatim { .. }))
+    {
+        return Err("the tag has more than one value, or a verbatim one".into());
     }
 
     let mut entries = Vec::new();
@@ -102,9 +110,14 @@ fn layout(tag: Option<Vec<Part>>, keys: Vec<json::Entry>) -> Result<Layout, Stri
         entry.rivals = rivals.leak();
     }
 
+    let retired: Vec<Entry> = retired
+        .into_iter()
+        .map(retired_name)
+        .collect::<Result<_, _>>()?;
     Ok(Layout {
         tag,
         entries: entries.leak(),
+        retired: retired.leak(),
     })
 }
 
@@ -118,6 +131,9 @@ fn entry(key: json::Entry, tag: &[Piece]) -> Result<Entry, String> {
 
     if tag.is_empty() && (!before.is_empty() || after.is_empty()) {
         return Err("a key without a tag is all in `after`".into());
+    }
+    if values(before).any(|(_, shape)| shape.spells("{")) {
+        return Err("a value before the tag may hold a brace".into());
     }
     if value_count(before) + value_count(after) > MAX_VALUES {
         return Err(format!("it has more than {MAX_VALUES} values"));
@@ -134,9 +150,7 @@ fn entry(key: json::Entry, tag: &[Piece]) -> Result<Entry, String> {
         after,
         redis_type,
         ttl_ms: key.ttl_ms,
-        rivals: &[],
-        was: &[],
-        is_unprefixed: false,
+        ..Entry::BLANK
     };
 
     let was = key
@@ -166,5 +180,13 @@ fn earlier_name(old: json::EarlierName, current: &Entry, tag: &[Piece]) -> Resul
         after: pieces,
         is_unprefixed: old.unprefixed,
         ..*current
+    })
+}
+
+fn retired_name(old: json::EarlierName) -> Result<Entry, String> {
+    Ok(Entry {
+        template: old.template.leak(),
+        after: into_pieces(old.parts, Place::EarlierName)?,
+        ..Entry::BLANK
     })
 }

@@ -1,7 +1,7 @@
 //! A piece of a template as the JSON has it, and the conversion in both directions.
 
 use keyschema_core::bytes::has_brace;
-use keyschema_core::{Integer, MAX_VALUES, Piece, Shape, value_count};
+use keyschema_core::{Integer, MAX_VALUES, Pattern, Piece, Shape, value_count, values};
 use serde::{Deserialize, Serialize};
 
 /// The derive allows a template 1,024 bytes, so it never writes more pieces than this.
@@ -23,6 +23,9 @@ pub(crate) enum Part {
         zero: bool,
     },
     Uuid {
+        name: String,
+    },
+    Ulid {
         name: String,
     },
     Ipv4 {
@@ -50,6 +53,14 @@ pub(crate) enum Part {
     },
     Escaped {
         name: String,
+    },
+    Pattern {
+        name: String,
+        pattern: String,
+    },
+    Verbatim {
+        name: String,
+        braces: bool,
     },
     Composite {
         name: String,
@@ -89,6 +100,15 @@ pub(super) fn into_pieces(parts: Vec<Part>, place: Place) -> Result<&'static [Pi
 }
 
 impl Part {
+    /// Whether a reader of version 1 knows its kind.
+    pub(crate) fn is_of_version_1(&self) -> bool {
+        match self {
+            Self::Ulid { .. } | Self::Pattern { .. } | Self::Verbatim { .. } => false,
+            Self::Composite { parts, .. } => parts.iter().all(Self::is_of_version_1),
+            _ => true,
+        }
+    }
+
     fn from_piece(piece: &Piece) -> Self {
         let (name, shape) = match *piece {
             Piece::Literal(text) => return Self::Literal { text: text.into() },
@@ -104,6 +124,7 @@ impl Part {
                 zero: range.allows_zero,
             },
             Shape::Uuid => Self::Uuid { name },
+            Shape::Ulid => Self::Ulid { name },
             Shape::Ipv4 => Self::Ipv4 { name },
             Shape::Ipv6 => Self::Ipv6 { name },
             Shape::Ip => Self::Ip { name },
@@ -118,6 +139,14 @@ impl Part {
             },
             Shape::Text => Self::Text { name },
             Shape::Escaped => Self::Escaped { name },
+            Shape::Pattern(pattern) => Self::Pattern {
+                name,
+                pattern: pattern.source.into(),
+            },
+            Shape::Verbatim { may_hold_braces } => Self::Verbatim {
+                name,
+                braces: may_hold_braces,
+            },
             Shape::Composite(fields) => Self::Composite {
                 name,
                 parts: from_pieces(fields),
@@ -138,6 +167,7 @@ impl Part {
                 zero,
             } => (integer(&name, min, max, zero)?, name),
             Self::Uuid { name } => (Shape::Uuid, name),
+            Self::Ulid { name } => (Shape::Ulid, name),
             Self::Ipv4 { name } => (Shape::Ipv4, name),
             Self::Ipv6 { name } => (Shape::Ipv6, name),
             Self::Ip { name } => (Shape::Ip, name),
@@ -146,6 +176,13 @@ impl Part {
             Self::Word { name, words } => (word(&name, words)?, name),
             Self::Text { name } => (Shape::Text, name),
             Self::Escaped { name } => (Shape::Escaped, name),
+            Self::Pattern { name, pattern } => (matching(&name, &pattern)?, name),
+            Self::Verbatim { name, braces } => (
+                Shape::Verbatim {
+                    may_hold_braces: braces,
+                },
+                name,
+            ),
             Self::Composite { name, parts } => (composite(&name, parts)?, name),
         };
 
@@ -193,10 +230,19 @@ fn word(name: &str, words: Vec<String>) -> Result<Shape, String> {
     Ok(Shape::Words(words.leak()))
 }
 
+fn matching(name: &str, pattern: &str) -> Result<Shape, String> {
+    match Pattern::parse(pattern) {
+        Ok(pattern) => Ok(Shape::Pattern(pattern)),
+        Err(error) => Err(format!("the pattern of `{name}` is wrong {error}")),
+    }
+}
+
 fn composite(name: &str, parts: Vec<Part>) -> Result<Shape, String> {
     let fields = into_pieces(parts, Place::Elsewhere)?;
-    if value_count(fields) == 0 {
-        return Err(format!("`{name}` has no fields"));
+    if value_count(fields) == 0
+        || values(fields).any(|(_, shape)| matches!(shape, Shape::Verbatim { .. }))
+    {
+        return Err(format!("`{name}` has no fields, or a verbatim one"));
     }
     Ok(Shape::Composite(fields))
 }

@@ -1,12 +1,8 @@
 //! What a move knows. The files `look`, `transfer` and `leftovers` add its transitions.
 
-use std::hash::{BuildHasher as _, RandomState};
-use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::SystemTime;
-
 use super::commands::{Source, Target};
 use super::step::{Options, Outcome};
+use crate::unique::unique_id;
 
 #[derive(Clone, Debug)]
 pub(super) struct Mover {
@@ -75,14 +71,4 @@ impl Mover {
             None => "",
         }
     }
-}
-
-fn unique_id() -> String {
-    static PROCESS: LazyLock<u64> = LazyLock::new(|| {
-        let seed = (std::process::id(), SystemTime::now());
-        RandomState::new().hash_one(seed)
-    });
-    static COUNT: AtomicU64 = AtomicU64::new(0);
-
-    format!("{:x}.{:x}", *PROCESS, COUNT.fetch_add(1, Relaxed))
 }

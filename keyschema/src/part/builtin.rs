@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use keyschema_core::{Integer, Shape};
 
-use super::traits::{KeyPart, StableId};
+use super::traits::{KeyPart, StableId, Text};
 use crate::buffer::Buffer;
 use crate::digits::{self, Digits};
 use crate::writer::Writer;
@@ -119,9 +119,18 @@ stable_id!(IpAddr, Shape::Ip, |address, writer| match address {
 stable_id!(uuid::Uuid, Shape::Uuid, |id, writer| writer
     .digits(digits::uuid(id.as_bytes())));
 
-#[cfg(feature = "chrono")]
-part!(chrono::NaiveDate, Shape::Date, |date, writer| {
-    write_displayed(writer, date)
+#[cfg(feature = "ulid")]
+stable_id!(ulid::Ulid, Shape::Ulid, |id, writer| {
+    writer.word(id.array_to_str(&mut [0; ulid::ULID_LEN]))
+});
+
+#[cfg(feature = "ulid")]
+stable_id!(ulid1::Ulid, Shape::Ulid, |id, writer| {
+    writer.word(id.array_to_str(&mut [0; ulid1::ULID_LEN]))
+});
+
+part!(bool, Shape::Words(&["false", "true"]), |value, writer| {
+    writer.word(if value { "true" } else { "false" })
 });
 
 #[diagnostic::do_not_recommend]
@@ -169,6 +178,14 @@ macro_rules! text {
 
         #[diagnostic::do_not_recommend]
         impl StableId for $type {}
+
+        #[diagnostic::do_not_recommend]
+        impl Text for $type {
+            #[inline(always)]
+            fn as_text(&self) -> &str {
+                self
+            }
+        }
     )*};
 }
 

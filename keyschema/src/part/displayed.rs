@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
+use keyschema_core::Shape;
+
 use crate::buffer::Buffer;
 use crate::writer::Writer;
 
@@ -34,7 +36,9 @@ impl<T> Displayed<T> {
 
     /// Writes the value, and refuses it unless it reads back.
     #[inline(always)]
-    pub fn write(&self, value: &T, writer: &mut Writer<'_>) {
-        writer.displayed((self.display)(value), |text| self.read(text).is_some());
+    pub fn write(&self, value: &T, shape: &Shape, writer: &mut Writer<'_>) {
+        writer.displayed(shape, (self.display)(value), |text| {
+            self.read(text).is_some()
+        });
     }
 }

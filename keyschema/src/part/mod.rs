@@ -2,6 +2,8 @@
 
 pub(crate) mod as_part;
 mod builtin;
+#[cfg(any(feature = "chrono", feature = "jiff", feature = "time"))]
+mod dates;
 pub(crate) mod displayed;
 mod escaped;
 #[doc(hidden)]
@@ -11,4 +13,4 @@ mod traits;
 
 pub use self::as_part::AsPart;
 pub use self::escaped::Escaped;
-pub use self::traits::{KeyPart, OptOuts, StableId, Value};
+pub use self::traits::{KeyPart, OptOuts, StableId, Text, Value};

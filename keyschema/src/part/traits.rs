@@ -6,8 +6,8 @@ use crate::writer::{Parts, Writer};
 
 /// A value that may fill a placeholder.
 ///
-/// Integers, `NonZero*`, IP addresses, `[u8; N]`, text and [`Escaped`](crate::Escaped) have it, and with their
-/// features `uuid::Uuid` and `chrono::NaiveDate`. Your own types get it from
+/// Integers, `NonZero*`, `bool`, IP addresses, `[u8; N]`, text and [`Escaped`](crate::Escaped) have it,
+/// and with their features `Uuid`, `Ulid` and the dates of chrono, jiff and time. Your own types get it from
 /// [`derive(KeyPart)`](macro@crate::KeyPart); it cannot be implemented by hand.
 ///
 /// ```
@@ -25,7 +25,8 @@ use crate::writer::{Parts, Writer};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot fill a placeholder: it has no single spelling in a key",
     label = "not a `KeyPart`",
-    note = "use an integer, text, an IP address, `[u8; N]`, a `Uuid` (feature `uuid`) or a `NaiveDate` (feature `chrono`), or put `#[derive(KeyPart)]` on a newtype or an enum",
+    note = "use an integer, text, an IP address, `[u8; N]`, `bool`, a `Uuid` or `Ulid` (features `uuid`, `ulid`) or a date (features `chrono`, `jiff`, `time`), or put `#[derive(KeyPart)]` on a newtype or an enum",
+    note = "for a type of another crate that has `Display` and `FromStr`, wrap it in a newtype with `#[derive(KeyPart)]` and `#[keyschema(display)]`",
     note = "for a time, pass a whole number such as seconds; for an `Option`, declare two entries"
 )]
 pub trait KeyPart {
@@ -56,7 +57,7 @@ pub trait KeyPart {
 
 /// A [`KeyPart`] that never changes for an entity, and so may be its hash tag.
 ///
-/// Every built-in part but a date has it. Your own types get it from
+/// Every built-in part but a date and `bool` has it. Your own types get it from
 /// [`derive(StableId)`](macro@crate::StableId).
 ///
 /// ```
@@ -74,13 +75,24 @@ pub trait KeyPart {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a stable ID, so it cannot be in a hash tag",
     label = "not a `StableId`",
-    note = "Redis Cluster picks a key's node from the text in braces, so a time or a state there scatters one entity's keys, and crowds all entities onto one node",
-    note = "tag by what identifies the entity for life: an integer, text, a `Uuid` (feature `uuid`) or a `#[derive(StableId)]` type; put what changes after the braces, as in \"log:{{id}}:<day>\""
+    note = "tag by what identifies the entity for life: an integer, text, a `Uuid` or `Ulid` (features `uuid`, `ulid`) or a `#[derive(StableId)]` type",
+    note = "for an ID of another crate that has `Display` and `FromStr`, wrap it in a newtype with `#[derive(StableId)]` and `#[keyschema(display)]`",
+    note = "if it is a time or a state, put it after the braces, as in \"log:{{id}}:<day>\": Redis Cluster picks a key's node from the text in them"
 )]
 pub trait StableId: KeyPart {
     /// For a derive to name, which asserts the trait.
     #[doc(hidden)]
     const PART_IS_STABLE: bool = true;
+}
+
+/// What a newtype with a `pattern` may wrap.
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "`pattern` is for a newtype over text, and `{Self}` is none",
+    note = "to hold its `Display` to the pattern, add `display`"
+)]
+pub trait Text {
+    fn as_text(&self) -> &str;
 }
 
 /// Each rule that has been set aside, with the reason.

@@ -115,6 +115,6 @@ impl Arguments {
     /// Adds a value, or the start of a key, as it is written in keys.
     pub fn spell(&mut self, parts: impl Parts) {
         self.0
-            .push(write(parts, |writer| writer.text.as_str().into()));
+            .push(write(&parts, |writer| writer.text.as_str().into()));
     }
 }

@@ -2,22 +2,10 @@
 
 use fastrand::Rng;
 use keyschema::__private::portable_slot;
-use keyschema::{Key, KeySchema, slot};
+use keyschema::{Key, KeySchema, Prefix, slot};
 use keyschema_tests::layouts::{Bull, ParsedBullKey, RedissonLock, User};
-use keyschema_tests::{SLOT_CASES, Server};
+use keyschema_tests::{SLOT_CASES, Server, slots_from_server};
 use redis::Commands as _;
-
-/// What a cluster node says is the slot of each key.
-fn slots_from_server(keys: &[impl AsRef<[u8]>]) -> Vec<u16> {
-    let mut pipeline = redis::pipe();
-    for key in keys {
-        pipeline.cmd("CLUSTER").arg("KEYSLOT").arg(key.as_ref());
-    }
-
-    let server = Server::cluster_node(&[]);
-    let mut connection = server.connect();
-    pipeline.query(&mut connection).unwrap()
-}
 
 /// Random bytes. Some keys are dense with braces and others have few, so tags have many lengths.
 fn bytes_with_braces(len: usize, rng: &mut Rng) -> Vec<u8> {
@@ -61,6 +49,72 @@ fn slot_equals_cluster_keyslot_on_every_path() {
 struct Labelled {
     #[hash_tag]
     id: String,
+}
+
+/// Without a tag of its own, a key takes its slot from any braces in its text.
+#[derive(KeySchema)]
+#[keyschema(untagged, prefix)]
+#[keys(
+    #[verbatim = "a query is any text"]
+    search(query: &str, page: u8) = "search:<query>:<page>",
+)]
+struct Search;
+
+#[test]
+#[ignore = "needs a server"]
+fn verbatim_keys_know_their_slot() {
+    let mut rng = Rng::with_seed(3);
+    let prefix = Prefix::unique();
+
+    let mut keys = Vec::new();
+    for len in (0..=100).cycle().take(20_000) {
+        let query = String::from_utf8_lossy(&bytes_with_braces(len, &mut rng)).into_owned();
+        keys.push(Search::keys(&prefix).search(query, rng.u8(..)).unwrap());
+    }
+
+    let slots = slots_from_server(&keys);
+    for (key, expected) in keys.iter().zip(slots) {
+        assert_eq!(key.slot(), expected, "{key}");
+    }
+}
+
+#[derive(KeySchema)]
+#[keyschema(prefix)]
+#[keys(feed(page: u32) = "<tenant>:u:{id}:f:<page>")]
+struct Member {
+    #[hash_tag]
+    id: u64,
+    tenant: String,
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_pattern_scans_one_tenant_and_one_prefix() {
+    let server = Server::standalone(&[]);
+    let mut connection = server.connect();
+
+    let mut members = Vec::new();
+    for prefix in ["eu:", "e*:", "us:"] {
+        for tenant in ["acme", "a*", "ac?e", "[a]cme"] {
+            let prefix = Prefix::new(prefix).unwrap();
+            let member = Member {
+                id: 1,
+                tenant: tenant.into(),
+            };
+
+            let () = connection
+                .set(member.feed_key(&prefix, 2).unwrap(), 1)
+                .unwrap();
+            members.push((prefix, member));
+        }
+    }
+
+    for (prefix, member) in members {
+        let pattern = member.feed_key_pattern(&prefix).unwrap();
+        let scan = connection.scan_match(pattern).unwrap();
+        let hits: Vec<String> = scan.map(Result::unwrap).collect();
+        assert_eq!(hits, [member.feed_key(&prefix, 2).unwrap().as_str()]);
+    }
 }
 
 /// A letter or a digit. One in 20 takes two bytes.

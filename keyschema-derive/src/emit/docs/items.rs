@@ -2,7 +2,7 @@
 
 use keyschema_core::markdown::{code, code_list, earlier_name};
 
-use super::phrases::{described, example, link};
+use super::phrases::{described, example, link, verbatim_note};
 use crate::emit::context::Context;
 use crate::emit::returns::Fails;
 use crate::model::{Group, Key, ValueList};
@@ -39,6 +39,7 @@ pub(in crate::emit) fn key(cx: &Context<'_>, key: &Key) -> String {
     if !key.was.is_empty() {
         facts += &format!(" Earlier names: {}.", earlier_names(key));
     }
+    facts += &verbatim_note(key);
     described(&key.accessor, &facts)
 }
 
@@ -54,7 +55,7 @@ pub(in crate::emit) fn group(cx: &Context<'_>, group: &Group) -> String {
 
 pub(in crate::emit) fn pattern(cx: &Context<'_>, key: &Key) -> String {
     format!(
-        "A SCAN pattern for every {} of this entity.\n\n\
+        "A SCAN pattern for every {} of this entity, with `*` for each parameter.\n\n\
          It can match other entries too, so filter the hits through [`{}::parse_key`].",
         code(&key.current.text),
         cx.name,

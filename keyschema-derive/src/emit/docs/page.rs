@@ -3,10 +3,11 @@
 use keyschema_core::RedisType;
 use keyschema_core::markdown::{code, code_list, row, rustdoc, table_head};
 
-use super::phrases::{example, link, summary};
+use super::phrases::{example, link, summary, verbatim_note};
 use crate::emit::context::Context;
 use crate::model::Schema;
 use crate::names;
+use crate::syntax::options::PrefixSource;
 
 pub(in crate::emit) fn handle_page(cx: &Context<'_>) -> String {
     let schema = cx.schema;
@@ -16,13 +17,30 @@ pub(in crate::emit) fn handle_page(cx: &Context<'_>) -> String {
     page += "\n\n# Hash tag\n\n";
     page += &hash_tag(schema);
 
-    if let Some(function) = &schema.prefix {
-        let function = code(&names::source(function));
-        page += &format!("\n\nEvery key starts with the prefix from {function}.");
+    match &schema.prefix {
+        Some(PrefixSource::Function(function)) => {
+            let function = code(&names::source(function));
+            page += &format!("\n\nEvery key starts with the prefix from {function}.");
+        }
+        Some(PrefixSource::Argument) => {
+            page += "\n\nEvery key starts with the prefix that the handle was made with."
+        }
+        None => {}
     }
 
     page += "\n\n# Keys\n\n";
     page += &key_table(schema);
+
+    let mut retired = Vec::new();
+    for name in schema.all_retired() {
+        retired.push(name.text.clone());
+    }
+    if !retired.is_empty() {
+        page += &format!(
+            "\nRetired names, whose keys are abandoned: {}.\n",
+            code_list(&retired)
+        );
+    }
 
     if !schema.groups.is_empty() {
         page += "\n# Groups\n\n";
@@ -78,7 +96,7 @@ fn key_table(schema: &Schema<'_>) -> String {
             format!("{template}<br>{example}"),
             redis_type.to_owned(),
             ttl.to_owned(),
-            summary(&key.accessor),
+            summary(&key.accessor) + &verbatim_note(key),
         ]);
     }
     table

@@ -2,7 +2,7 @@
 
 use keyschema_core::markdown::rustdoc;
 
-use crate::model::{Accessor, TemplateView};
+use crate::model::{Accessor, Key, TemplateView};
 
 /// The user's description, if there is one, and then `facts`.
 pub(super) fn described(accessor: &Accessor, facts: &str) -> String {
@@ -32,4 +32,12 @@ pub(super) fn example(template: TemplateView<'_>) -> String {
         Some(shape) => shape.example(),
         None => format!("‹{}›", value.ty.name),
     })
+}
+
+/// A sentence with a space before it, or nothing.
+pub(super) fn verbatim_note(key: &Key) -> String {
+    match &key.verbatim {
+        Some(reason) => format!(" Its text is written as it is. Reason: {}", rustdoc(reason)),
+        None => String::new(),
+    }
 }

@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::variants::Variant;
 use crate::emit::context::Context;
-use crate::emit::{docs, expressions, values};
+use crate::emit::{docs, prefix, values};
 use crate::model::Value;
 use crate::names;
 use crate::push::Push as _;
@@ -43,7 +43,7 @@ pub(in crate::emit) fn parse_key(cx: &Context<'_>, variants: &[Variant<'_>]) -> 
     let body = if variants.is_empty() {
         quote!(__keyschema::None)
     } else {
-        let prefix = expressions::prefix_text(cx);
+        let prefix = prefix::text_in_struct(cx);
         let read_key = or_return(&quote! {
             __keyschema::read(&__KEYSCHEMA_LAYOUT, #prefix, __keyschema::AsRef::as_ref(&key))
         });
@@ -58,10 +58,12 @@ pub(in crate::emit) fn parse_key(cx: &Context<'_>, variants: &[Variant<'_>]) -> 
     };
 
     let docs = docs::PARSE_KEY;
+    let prefix = prefix::parameter(cx);
     let vis = &cx.schema.input.vis;
     quote! {
         #[doc = #docs]
         #vis fn parse_key(
+            #prefix
             key: impl __keyschema::AsRef<[::core::primitive::u8]>,
         ) -> __keyschema::Option<#parsed> {
             #body

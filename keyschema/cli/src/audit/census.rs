@@ -11,6 +11,7 @@ use crate::coverage::Coverage;
 use crate::facts::{Expiry, Facts};
 use crate::heaviest::{Heaviest, Weighed, Weight};
 use crate::mask::{Mask, MaskedTag, Sample};
+use crate::near_miss::Mistake;
 use crate::report::SlotMap;
 use crate::rules::{Class, Rules};
 use crate::unknown::UnknownKeys;
@@ -28,6 +29,8 @@ pub struct Census {
     pub entries: Vec<EntryCount>,
     /// Each with the first key that had it.
     pub faults: BTreeMap<Fault, Weighed<Sample>>,
+    /// By the position of the near miss.
+    pub retired: BTreeMap<usize, Weight>,
     pub unknown: UnknownKeys,
     pub tags: Heaviest<MaskedTag>,
     pub slots: Vec<Weight>,
@@ -95,6 +98,12 @@ impl Census {
             }
             Class::Unknown => {
                 match rules.near_misses.likeliest(name) {
+                    Some(near) if near.mistake == Mistake::Retired => {
+                        self.retired
+                            .entry(near.position)
+                            .or_default()
+                            .add(key.bytes);
+                    }
                     Some(near) => self.add_fault(key, Fault::NearMiss(near.position), mask),
                     None => self.unknown.add_stored(name, facts, mask),
                 }

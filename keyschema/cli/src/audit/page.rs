@@ -21,6 +21,7 @@ impl Report {
             warnings: self.warnings.clone(),
             tables: vec![
                 self.templates_table(),
+                self.retired_table(),
                 self.primaries_table(),
                 self.heaviest_table("Heaviest tags", "tag", self.tags.iter()),
                 self.heaviest_table("Heaviest slots", "slot", slots),
@@ -112,6 +113,14 @@ impl Report {
             table.rows.push(row);
         }
 
+        table
+    }
+
+    fn retired_table(&self) -> Table {
+        let mut table = table("Left under retired names", &["template"]);
+        for usage in &self.retired {
+            table.rows.push(self.row(usage.amount, &usage.template));
+        }
         table
     }
 

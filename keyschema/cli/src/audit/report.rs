@@ -36,6 +36,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub warnings: Vec<String>,
     pub templates: Vec<EntryUsage>,
+    /// What is left under retired names. It is no finding.
+    pub retired: Vec<RetiredUsage>,
     pub primaries: Vec<PrimaryUsage>,
     pub tags: Vec<SlotUsage>,
     /// No tag's number of keys is short by more than this.
@@ -82,6 +84,13 @@ pub struct EntryUsage {
     pub largest_bytes: Option<u64>,
     pub largest_slot: Option<u16>,
     pub largest_key: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct RetiredUsage {
+    pub template: String,
+    #[serde(flatten)]
+    pub amount: Amount,
 }
 
 #[derive(Serialize)]
@@ -135,6 +144,7 @@ impl Report {
             findings,
             warnings,
             templates: entries(&census, rules),
+            retired: retired(&census, rules),
             primaries: primaries(&census),
             tags,
             tag_undercount: census.tags.undercount,
@@ -247,6 +257,17 @@ fn entries(census: &Census, rules: &Rules<'_>) -> Vec<EntryUsage> {
 
     entries.sort_by_key(|entry| Reverse((entry.amount.bytes, entry.amount.keys)));
     entries
+}
+
+fn retired(census: &Census, rules: &Rules<'_>) -> Vec<RetiredUsage> {
+    let names = census
+        .retired
+        .iter()
+        .map(|(&position, &weight)| RetiredUsage {
+            template: rules.near_misses.get(position).declared(),
+            amount: Amount::new(weight, census),
+        });
+    names.collect()
 }
 
 fn primaries(census: &Census) -> Vec<PrimaryUsage> {

@@ -48,6 +48,7 @@ fn compare(old: &Contract, new: &Contract) -> Report {
 
     for &entry in old.entries() {
         match pairs(entry, &new_entries, new) {
+            Err(_) if rules::is_retired(entry, new) => changes.push(rules::retired(entry)),
             Ok(pairs) => changes.extend(check(&pairs, old, new)),
             Err(change) => changes.push(change),
         }

@@ -16,7 +16,7 @@ pub struct Report {
     old_entries: usize,
     new_entries: usize,
     findings: Vec<Change>,
-    /// Declared with `#[was]`, and so no findings.
+    /// Declared with `#[was]` or `#[retired]`, and so no findings.
     renames: Vec<Change>,
     /// Changes that are harmful only if something holds that the contracts cannot tell.
     unknown: Vec<Change>,
@@ -46,6 +46,7 @@ pub enum Rule {
     EarlierNameReused,
     ChannelChanged,
     Renamed,
+    Retired,
     TagRenamed,
     EarlierNameInUse,
 }
@@ -63,7 +64,7 @@ impl Report {
 
         for change in changes {
             match change.rule {
-                Rule::Renamed => report.renames.push(change),
+                Rule::Renamed | Rule::Retired => report.renames.push(change),
                 Rule::TagRenamed | Rule::EarlierNameInUse => report.unknown.push(change),
                 _ => report.findings.push(change),
             }
@@ -147,6 +148,7 @@ impl From<Rule> for &str {
             Rule::EarlierNameReused => "earlier_name_reused",
             Rule::ChannelChanged => "channel_changed",
             Rule::Renamed => "renamed",
+            Rule::Retired => "retired",
             Rule::TagRenamed => "tag_renamed",
             Rule::EarlierNameInUse => "earlier_name_in_use",
         }

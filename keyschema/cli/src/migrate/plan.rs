@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use keyschema::Contract;
-use keyschema_core::{MAX_VALUES, Piece, Shape, split};
+use keyschema_core::bytes::without_prefix;
+use keyschema_core::{MAX_VALUES, Piece, Shape, read_values, split};
 
 use super::fate::Fate;
 use super::origin::{Origin, Origins, Values};
@@ -29,7 +30,7 @@ struct Neighbours {
 }
 
 impl<'a> Planner<'a> {
-    /// Gives `None` for a key that is in use, or fits no earlier name.
+    /// Gives `None` for a key that is in use or retired, or that fits no earlier name.
     pub fn plan(&self, old: &str) -> Option<Plan<'a>> {
         let mut plans = Vec::new();
         for origin in self.origins.candidates(old) {
@@ -37,7 +38,7 @@ impl<'a> Planner<'a> {
                 plans.push(self.plan_from(origin, &texts));
             }
         }
-        if plans.is_empty() || self.contract.owner(old).is_some() {
+        if plans.is_empty() || self.contract.owner(old).is_some() || self.is_retired(old) {
             return None;
         }
 
@@ -64,6 +65,16 @@ impl<'a> Planner<'a> {
         names
             .filter(|name| name != old && self.plan(name).is_some())
             .collect()
+    }
+
+    fn is_retired(&self, key: &str) -> bool {
+        self.contract.schemas().iter().any(|schema| {
+            let Some(key) = without_prefix(key, schema.prefix().as_str()) else {
+                return false;
+            };
+            let mut retired = schema.layout().retired.iter();
+            retired.any(|name| read_values(name.after, key).is_some())
+        })
     }
 
     fn plan_from(&self, origin: &'a Origin, texts: &[&str]) -> Plan<'a> {
@@ -111,6 +122,8 @@ fn holds_separator(pieces: &[Piece], texts: &[&str], outer: Neighbours) -> bool 
 
         let runs_over = match shape {
             Shape::Text => neighbours.are_in(text),
+            // Its entry says that it may hold separators.
+            Shape::Pattern(_) | Shape::Verbatim { .. } => neighbours == Neighbours::default(),
             Shape::Composite(fields) => match split::<MAX_VALUES>(shape, text) {
                 Some(texts) => holds_separator(fields, &texts, neighbours),
                 None => true,

@@ -182,7 +182,7 @@ impl Report {
         self.findings.extend(misnamed(&requests, false));
         for expected in misnamed(&requests, true) {
             self.warnings.push(format!(
-                "{} requests read or delete {}; that should end once its keys are moved",
+                "{} requests read or delete {}; that should end once its keys are gone",
                 with_commas(expected.requests),
                 expected.message
             ));

@@ -157,7 +157,8 @@ impl<'a> Requests<'a> {
 
             let misnaming = Misnaming {
                 near_miss: near.position,
-                is_expected: near.mistake == Mistake::EarlierName && !line.may_store(),
+                is_expected: matches!(near.mistake, Mistake::EarlierName | Mistake::Retired)
+                    && !line.may_store(),
             };
             let misnamed = self.misnamed.entry(misnaming).or_insert_with(|| Misnamed {
                 count: Count::default(),

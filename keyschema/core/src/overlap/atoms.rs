@@ -1,6 +1,7 @@
 //! A template as one automaton, in an array, since a `const fn` cannot allocate.
 
 use crate::message::Message;
+use crate::pattern::Run;
 use crate::shape::{Piece, Shape};
 use crate::spelling::State;
 use crate::template::Template;
@@ -11,8 +12,10 @@ pub(super) const MAX_ATOMS: usize = 256;
 #[derive(Clone, Copy)]
 pub(super) enum Atom<'a> {
     Literal(&'a [u8]),
-    /// Never a composite.
+    /// Never a composite or a pattern.
     Value(&'static Shape),
+    /// A part of a pattern.
+    Run(&'static Run),
     /// The next so many atoms spell the tag's value, which two keys that collide have in common.
     TagValue(usize),
     End,
@@ -36,7 +39,7 @@ pub(super) struct Atoms<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Cursor {
     pub(super) atom: usize,
-    /// In a literal, the number of bytes so far.
+    /// In a literal or a run, the number of bytes so far.
     pub(super) state: State,
 }
 
@@ -114,6 +117,13 @@ impl<'a> Atoms<'a> {
     const fn push_value(&mut self, shape: &'static Shape) {
         match shape {
             Shape::Composite(fields) => self.push_pieces(fields, &[], TagValues::Unrelated),
+            Shape::Pattern(pattern) => {
+                let mut runs = pattern.runs;
+                while let [run, rest @ ..] = runs {
+                    self.push(Atom::Run(run));
+                    runs = rest;
+                }
+            }
             _ => self.push(Atom::Value(shape)),
         }
     }
@@ -142,6 +152,10 @@ impl<'a> Atoms<'a> {
                 Some(state) => state,
                 None => return None,
             },
+            Atom::Run(run) if !run.holds(byte) || state as usize == run.max => return None,
+            // Past its least, a run without a limit has nothing to count.
+            Atom::Run(run) if run.max == usize::MAX && state as usize >= run.min => state,
+            Atom::Run(_) => state + 1,
             Atom::TagValue(_) | Atom::End => return None,
         };
         Some(Cursor { atom, state })
@@ -151,6 +165,7 @@ impl<'a> Atoms<'a> {
     pub(super) const fn may_leave(&self, cursor: Cursor) -> bool {
         match self.atoms[cursor.atom] {
             Atom::Value(shape) => shape.is_complete(cursor.state),
+            Atom::Run(run) => cursor.state as usize >= run.min,
             Atom::TagValue(_) => true,
             Atom::Literal(_) | Atom::End => false,
         }
@@ -162,7 +177,7 @@ impl<'a> Atoms<'a> {
             || match self.atoms[index + 1] {
                 Atom::End => true,
                 Atom::Literal(text) => !shape.may_hold(text[0]),
-                Atom::Value(_) | Atom::TagValue(_) => false,
+                Atom::Value(_) | Atom::Run(_) | Atom::TagValue(_) => false,
             }
     }
 
@@ -219,6 +234,13 @@ impl<'a> Atoms<'a> {
                     let (text, mut times) = shape.repeated_example();
                     while times > 0 {
                         key.push(text.as_bytes());
+                        times -= 1;
+                    }
+                }
+                Atom::Run(run) => {
+                    let mut times = run.min;
+                    while times > 0 {
+                        key.push(&[run.plain_byte()]);
                         times -= 1;
                     }
                 }

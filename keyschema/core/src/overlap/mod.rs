@@ -20,7 +20,7 @@ mod search;
 use self::atoms::{Atoms, TagValues};
 use self::search::Goal;
 pub use self::search::Overlap;
-use crate::shape::Piece;
+use crate::shape::{Piece, has_verbatim};
 use crate::template::Template;
 
 impl Template<'_> {
@@ -36,7 +36,9 @@ impl Template<'_> {
     /// ```
     #[inline]
     pub fn overlap(self, other: Self) -> Overlap {
-        if !self.may_overlap(other) {
+        // The quick test takes it that a key without a tag has no braces.
+        let has_verbatim = has_verbatim(self.after) || has_verbatim(other.after);
+        if !has_verbatim && !self.may_overlap(other) {
             return Overlap::None;
         }
 

@@ -3,6 +3,7 @@
 use super::atoms::{Atom, Atoms, Cursor, MAX_ATOMS};
 use crate::bytes::same;
 use crate::message::Message;
+use crate::pattern::{Run, plainest_first};
 use crate::shape::Shape;
 use crate::spelling::{State, word_bytes_read};
 
@@ -124,6 +125,7 @@ impl Search<'_> {
             (_, Atom::Literal(text)) => self.try_byte(node, text[node.b.state as usize]),
             (Atom::Value(Shape::Words(words)), _) => self.try_words(node, words, node.a.state),
             (_, Atom::Value(Shape::Words(words))) => self.try_words(node, words, node.b.state),
+            (Atom::Run(run), _) | (_, Atom::Run(run)) => self.try_run(node, run),
             (Atom::Value(a), Atom::Value(b)) => self.try_bytes(node, a.telling_bytes(b)),
             _ => {}
         }
@@ -158,6 +160,17 @@ impl Search<'_> {
                 self.try_byte(node, word.as_bytes()[len]);
             }
             words = rest;
+        }
+    }
+
+    const fn try_run(&mut self, node: Node, run: &Run) {
+        let mut step = 0;
+        while step <= u8::MAX as usize {
+            let byte = plainest_first(step as u8);
+            if run.holds(byte) {
+                self.try_byte(node, byte);
+            }
+            step += 1;
         }
     }
 

@@ -3,8 +3,8 @@
 //! Take a queue with the entries `q:{name}:<id>` and `q:{name}:<id>:logs`, and the key
 //! `q:{mail}:7:logs`.
 //!
-//! 1. No value holds a brace, so the key is cut at its braces into `q:`, `mail` and `:7:logs`. Each
-//!    section can now be matched by itself.
+//! 1. No value before the end of the tag holds a brace, so the key is cut at its braces into `q:`,
+//!    `mail` and `:7:logs`. Each section can now be matched by itself.
 //! 2. The first entry that fits is `q:{name}:<id>`, with `7:logs` as its ID. `section` does that
 //!    matching.
 //! 3. Only that entry's rivals can fit too. `q:{name}:<id>:logs` does, and it has more literal
@@ -20,8 +20,9 @@ use self::section::{cut_values, fit_values, strip_literals};
 use crate::bytes::{find_brace, has_brace};
 use crate::layout::{Entry, Layout};
 use crate::shape::{MAX_VALUES, Piece, Shape};
+use crate::template;
 
-/// A key without its prefix, cut at its braces. No section holds a brace.
+/// A key without its prefix, cut at its braces.
 #[derive(Clone, Copy, Debug)]
 pub struct Sections<'k> {
     /// What stands before the opening brace.
@@ -30,6 +31,8 @@ pub struct Sections<'k> {
     pub tag_value: &'k str,
     /// What stands after the closing brace, or the whole of a key without a tag.
     pub after: &'k str,
+    /// Whether `after` holds a brace, which only a verbatim entry can give. The others never do.
+    pub has_more_braces: bool,
 }
 
 /// What a key turned out to be. The [crate's page](crate) has an example.
@@ -90,6 +93,7 @@ impl Layout {
             before: "",
             tag_value: "",
             after: key,
+            has_more_braces: false,
         };
 
         if !self.tag.is_empty() {
@@ -104,10 +108,12 @@ impl Layout {
                 before,
                 tag_value,
                 after,
+                has_more_braces: false,
             };
         }
 
-        (!has_brace(sections.after)).then_some(sections)
+        sections.has_more_braces = has_brace(sections.after);
+        Some(sections)
     }
 
     /// The entry of the highest rank that fits, unless there is a tie. `lengths` says how it reads.
@@ -160,6 +166,10 @@ impl Entry {
     /// Whether the template can give this key. If so, `lengths` says how it reads.
     #[inline(always)]
     pub(crate) fn fits(&self, key: Sections<'_>, lengths: &mut Lengths) -> bool {
+        if key.has_more_braces && !self.is_verbatim() {
+            return false;
+        }
+
         // Templates mostly differ after the tag, so that side is the quicker way to a "no".
         let Some((after, text)) = strip_literals(self.after, key.after) else {
             return false;
@@ -173,8 +183,13 @@ impl Entry {
 
 impl Shape {
     /// Whether `text` is how a value of this shape is written in a key.
+    #[inline]
     pub fn spells(&self, text: &str) -> bool {
         match self {
+            Self::Pattern(pattern) => {
+                pattern.matches_at_once(text.as_bytes()) || search::matches(pattern, text)
+            }
+            Self::Verbatim { may_hold_braces } => *may_hold_braces || !has_brace(text),
             Self::Composite(fields) => read_values(fields, text).is_some(),
             _ => self.longest_spelling(text.as_bytes()) == Some(text.len()),
         }
@@ -196,8 +211,10 @@ pub fn read_values<'k>(pieces: &[Piece], text: &'k str) -> Option<[&'k str; MAX_
     let values = first_values::<MAX_VALUES>(pieces, text)?;
 
     // This text was not cut at its braces, so a value could have taken one in.
-    let holds_brace = values.iter().any(|value| has_brace(value));
-    (!holds_brace).then_some(values)
+    let may_hold_brace = |shape: &Shape| shape.may_hold(b'{');
+    let mut shaped = template::values(pieces).zip(values);
+    let is_sound = shaped.all(|((_, shape), value)| !has_brace(value) || may_hold_brace(shape));
+    is_sound.then_some(values)
 }
 
 /// Splits the text of a composite value into that of its first `N` fields.

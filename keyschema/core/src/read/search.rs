@@ -12,11 +12,31 @@
 //! Whether the rest matches depends only on where `b` ends, and not on where it began. So each text
 //! value remembers the stretch in which it has failed, and never tries an end twice. The other
 //! shapes have spellings of bounded length, so their tries do not grow with the key.
+//!
+//! A pattern is read run by run, each taking the most that lets the rest match. That gives its
+//! longest value, since of two ways to match, the one that takes the later end for each run is a
+//! match too. A run also remembers the ends that it has tried.
 
+use crate::pattern::{MAX_RUNS, Pattern, Run};
 use crate::shape::{MAX_VALUES, Piece, Shape};
 
 /// A tag value up to this length is simply compared wherever it might be repeated.
 const SHORT_TAG_VALUE: usize = 64;
+
+/// Runs start to remember their failures only after this many, so that most keys need no allocation.
+const FREE_FAILURES: usize = 256;
+
+/// Whether the pattern matches all of `text`.
+pub(super) fn matches(pattern: &Pattern, text: &str) -> bool {
+    let nothing = Rest {
+        pieces: &[],
+        outer: None,
+    };
+    let mut lengths = [0];
+    Search::new(text, "", &mut lengths)
+        .runs(pattern.runs, nothing, 0, 0)
+        .is_some()
+}
 
 /// Matches `text`, writes the length of each value, and returns how many there are.
 pub(super) fn run(
@@ -25,13 +45,7 @@ pub(super) fn run(
     tag_value: &str,
     lengths: &mut [usize],
 ) -> Option<usize> {
-    let mut search = Search {
-        text: text.as_bytes(),
-        tag_value: tag_value.as_bytes(),
-        lengths,
-        failed: [Stretch::default(); MAX_VALUES],
-        tag_value_ends: None,
-    };
+    let mut search = Search::new(text, tag_value, lengths);
     let everything = Rest {
         pieces,
         outer: None,
@@ -47,6 +61,9 @@ struct Search<'a> {
     failed: [Stretch; MAX_VALUES],
     /// Where a long tag value occurs. Comparing it afresh at each place would take quadratic time.
     tag_value_ends: Option<Vec<usize>>,
+    /// For each run of each value, whether it has tried each end in vain.
+    failed_runs: Vec<Vec<bool>>,
+    run_failures: usize,
 }
 
 /// The positions after `start`, up to and including `end`.
@@ -70,7 +87,20 @@ struct Matched {
     count: usize,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    #[inline(always)]
+    fn new(text: &'a str, tag_value: &'a str, lengths: &'a mut [usize]) -> Self {
+        Self {
+            text: text.as_bytes(),
+            tag_value: tag_value.as_bytes(),
+            lengths,
+            failed: [Stretch::default(); MAX_VALUES],
+            tag_value_ends: None,
+            failed_runs: Vec::new(),
+            run_failures: 0,
+        }
+    }
+
     /// Matches from byte `at`, where the next value has the index `value`. Returns how many values
     /// there are in all.
     fn read(&mut self, todo: Rest<'_>, at: usize, value: usize) -> Option<usize> {
@@ -100,6 +130,11 @@ impl Search<'_> {
             }
             Piece::Value(_, Shape::Text) => self.shortest(&Shape::Text, rest, at, value)?,
             Piece::Value(_, Shape::Escaped) => self.shortest(&Shape::Escaped, rest, at, value)?,
+            Piece::Value(_, shape @ Shape::Verbatim { .. }) => {
+                let empty = self.try_end(rest, at, value);
+                empty.or_else(|| self.shortest(shape, rest, at, value))?
+            }
+            Piece::Value(_, Shape::Pattern(pattern)) => self.runs(pattern.runs, rest, at, value)?,
             Piece::Value(_, shape) => self.longest(shape, rest, at, value)?,
         };
 
@@ -196,6 +231,66 @@ impl Search<'_> {
             }
             candidate = &candidate[..len - 1];
         }
+    }
+
+    /// Matches what is left of a pattern from `start`, and then the rest.
+    fn runs(
+        &mut self,
+        runs: &[Run],
+        rest: Rest<'_>,
+        start: usize,
+        value: usize,
+    ) -> Option<Matched> {
+        let Some((run, later_runs)) = runs.split_first() else {
+            return self.try_end(rest, start, value);
+        };
+        let memory = value * MAX_RUNS + later_runs.len();
+
+        for end in (start + run.min..=self.last_end(run, start, memory)).rev() {
+            if self.has_failed(memory, end) {
+                continue;
+            }
+            if let Some(matched) = self.runs(later_runs, rest, end, value) {
+                return Some(matched);
+            }
+            self.note_failure(memory, end);
+        }
+        None
+    }
+
+    /// The last end of a run that is worth trying.
+    fn last_end(&self, run: &Run, start: usize, memory: usize) -> usize {
+        if run.max < usize::MAX || self.failed_runs.is_empty() {
+            return start + run.longest(&self.text[start..]);
+        }
+
+        // Ends are tried from the right, so past one that has failed, all have.
+        let mut end = start;
+        while self.text.get(end).is_some_and(|&byte| run.holds(byte))
+            && !self.has_failed(memory, end + 1)
+        {
+            end += 1;
+        }
+        end
+    }
+
+    fn has_failed(&self, memory: usize, end: usize) -> bool {
+        let ends = self.failed_runs.get(memory);
+        ends.is_some_and(|ends| ends.get(end) == Some(&true))
+    }
+
+    fn note_failure(&mut self, memory: usize, end: usize) {
+        self.run_failures += 1;
+        if self.run_failures <= FREE_FAILURES {
+            return;
+        }
+
+        if self.failed_runs.len() <= memory {
+            self.failed_runs.resize(memory + 1, Vec::new());
+        }
+        let ends = &mut self.failed_runs[memory];
+        ends.resize(self.text.len() + 1, false);
+        ends[end] = true;
     }
 
     #[inline(always)]

@@ -58,7 +58,11 @@ pub(super) fn fit_values(
     let fits = match pieces {
         [] => return text.is_empty().then_some(0),
         [Piece::Value(_, Shape::Text)] => !text.is_empty(),
-        [Piece::Value(_, shape)] if !matches!(shape, Shape::Composite(_)) => {
+        [Piece::Value(_, Shape::Verbatim { .. })] => true,
+        [Piece::Value(_, Shape::Pattern(pattern))] if pattern.matches_at_once(text.as_bytes()) => {
+            true
+        }
+        [Piece::Value(_, shape)] if !matches!(shape, Shape::Composite(_) | Shape::Pattern(_)) => {
             shape.longest_spelling(text.as_bytes()) == Some(text.len())
         }
         _ => return search::run(pieces, text, tag_value, lengths),

@@ -23,7 +23,7 @@ mod word;
 
 pub(crate) use self::state::State;
 pub(crate) use self::word::bytes_read as word_bytes_read;
-use crate::bytes::is_hex;
+use crate::bytes::{is_base32, is_hex};
 use crate::shape::Shape;
 
 impl Shape {
@@ -36,6 +36,9 @@ impl Shape {
                 8 | 13 | 18 | 23 => count(state, byte == b'-'),
                 _ => count(state, state < 36 && is_hex(byte)),
             },
+            // 26 digits have 130 bits, and a ULID 128.
+            Self::Ulid if state == 0 => count(state, matches!(byte, b'0'..=b'7')),
+            Self::Ulid => count(state, state < 26 && is_base32(byte)),
             Self::Hex(bytes) => count(state, state < 2 * *bytes as State && is_hex(byte)),
             Self::Ipv4 => ip::step_v4(state, byte),
             Self::Ipv6 => ip::step(state, byte, ip::Versions::OnlyV6),
@@ -44,7 +47,8 @@ impl Shape {
             Self::Words(words) => word::step(words, state, byte),
             Self::Text if byte != b'{' && byte != b'}' => Some(1),
             Self::Escaped => escaped::step(state, byte),
-            Self::Text | Self::Composite(_) => None,
+            Self::Verbatim { .. } if self.may_hold(byte) => Some(1),
+            Self::Text | Self::Verbatim { .. } | Self::Pattern(_) | Self::Composite(_) => None,
         }
     }
 
@@ -54,6 +58,7 @@ impl Shape {
         match self {
             Self::Integer(_) => integer::is_complete(state),
             Self::Uuid => state == 36,
+            Self::Ulid => state == 26,
             Self::Hex(bytes) => state == 2 * *bytes as State,
             Self::Ipv4 => ip::is_complete_v4(state),
             Self::Ipv6 | Self::Ip => ip::is_complete(state),
@@ -61,11 +66,13 @@ impl Shape {
             Self::Words(words) => word::is_complete(words, state),
             Self::Text => state == 1,
             Self::Escaped => state == escaped::COMPLETE,
-            Self::Composite(_) => false,
+            Self::Verbatim { .. } => true,
+            Self::Pattern(_) | Self::Composite(_) => false,
         }
     }
 
-    /// The length of the longest start of `text` that is a value. A composite has none of its own.
+    /// The length of the longest start of `text` that is a value. It is not for a composite or
+    /// a pattern, which are read piece by piece.
     pub(crate) fn longest_spelling(&self, text: &[u8]) -> Option<usize> {
         // Most numbers are shorter than their bound, and so need no comparing with it.
         if let (Self::Integer(range), [b'1'..=b'9', ..]) = (self, text) {

@@ -76,6 +76,10 @@ fn hostile_keys_are_read_to_the_end() {
         (Kind::Escaped, "a", "a"),
         (Kind::Escaped, "%", "%25"),
         (Kind::Escaped, "2", "%22"),
+        (Kind::Verbatim, ":", ":{"),
+        (Kind::Pattern(0), ":", ":"),
+        (Kind::Pattern(0), "a", "a1"),
+        (Kind::Pattern(2), "1", "1"),
     ];
 
     for (kind, separator, filler) in cases {

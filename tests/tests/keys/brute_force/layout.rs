@@ -20,6 +20,22 @@ enum Word {
 #[keyschema(format = "<0>:<1>")]
 struct Pair(String, u8);
 
+#[derive(KeyPart)]
+#[keyschema(pattern = "[a1:]+")]
+struct AnyLength(String);
+
+#[derive(KeyPart)]
+#[keyschema(pattern = "a{0,1}[a1:]{1,2}")]
+struct Short(String);
+
+#[derive(KeyPart)]
+#[keyschema(pattern = "[a1\\-]{1,3}1+")]
+struct EndsInOnes(String);
+
+#[derive(KeyPart)]
+#[keyschema(pattern = "[a1:]{2}")]
+struct FixedLength(String);
+
 /// Each template stands after the tag, as in `{id}…`. An entry's name is its index.
 pub fn layout(templates: &[Vec<Part>]) -> &'static Layout {
     let entries: Vec<Entry> = (0..templates.len())
@@ -29,6 +45,7 @@ pub fn layout(templates: &[Vec<Part>]) -> &'static Layout {
     let layout = Layout {
         tag: &[Piece::Value("id", &Shape::Text)],
         entries: entries.leak(),
+        retired: &[],
     };
     Box::leak(Box::new(layout))
 }
@@ -41,14 +58,9 @@ fn entry(templates: &[Vec<Part>], index: usize) -> Entry {
 
     Entry {
         name: index.to_string().leak(),
-        redis_type: None,
-        template: "",
-        before: &[],
         after: pieces.leak(),
-        ttl_ms: None,
         rivals: rivals.leak(),
-        was: &[],
-        is_unprefixed: false,
+        ..Entry::BLANK
     }
 }
 
@@ -60,7 +72,7 @@ fn piece(part: &Part) -> Piece {
     }
 }
 
-fn shape(kind: Kind) -> &'static Shape {
+pub fn shape(kind: Kind) -> &'static Shape {
     match kind {
         Kind::Text => str::PART_SHAPE,
         Kind::Escaped => Escaped::PART_SHAPE,
@@ -70,5 +82,10 @@ fn shape(kind: Kind) -> &'static Shape {
         Kind::Word => Word::PART_SHAPE,
         Kind::Ip => IpAddr::PART_SHAPE,
         Kind::Pair => Pair::PART_SHAPE,
+        Kind::Pattern(0) => AnyLength::PART_SHAPE,
+        Kind::Pattern(1) => Short::PART_SHAPE,
+        Kind::Pattern(2) => EndsInOnes::PART_SHAPE,
+        Kind::Pattern(_) => FixedLength::PART_SHAPE,
+        Kind::Verbatim => str::PART_SHAPE.verbatim(true),
     }
 }

@@ -3,13 +3,13 @@
 //! What a list holds more than once is drawn more often.
 
 use fastrand::Rng;
-use keyschema::Escaped;
+use keyschema::{Escaped, Prefix};
 
 use super::template::{Kind, Part, WORDS};
 
 const MAX_PARTS: usize = 5;
 
-const KINDS: [Kind; 11] = [
+const KINDS: [Kind; 15] = [
     Kind::Text,
     Kind::Text,
     Kind::Text,
@@ -21,6 +21,10 @@ const KINDS: [Kind; 11] = [
     Kind::Word,
     Kind::Ip,
     Kind::Pair,
+    Kind::Pattern(0),
+    Kind::Pattern(1),
+    Kind::Pattern(2),
+    Kind::Pattern(3),
 ];
 
 const LITERALS: [&str; 12] = [
@@ -49,6 +53,14 @@ fn template(rng: &mut Rng) -> Vec<Part> {
 
     let len = rng.usize(..=MAX_PARTS);
     parts.truncate(len);
+
+    if rng.u8(..4) == 0 {
+        for part in &mut parts {
+            if *part == Part::Value(Kind::Text) {
+                *part = Part::Value(Kind::Verbatim);
+            }
+        }
+    }
     parts
 }
 
@@ -58,6 +70,13 @@ fn placeholder(rng: &mut Rng) -> Part {
     } else {
         Part::Value(rng.choice(KINDS).unwrap())
     }
+}
+
+/// The last one makes a key too long to be kept inline.
+pub fn prefix(rng: &mut Rng) -> Prefix {
+    let long = "1:".repeat(45);
+    let text = rng.choice(["", "a:", "é-", &long]).unwrap();
+    Prefix::new(text).unwrap()
 }
 
 /// The value of a tag.
@@ -78,7 +97,12 @@ pub fn values(flat: &[Part], rng: &mut Rng) -> Vec<String> {
 
 fn value(kind: Kind, rng: &mut Rng) -> String {
     match kind {
-        Kind::Text => text(rng),
+        Kind::Text | Kind::Verbatim => text(rng),
+        Kind::Pattern(_) if rng.u8(..4) == 0 => text(rng),
+        Kind::Pattern(0) => one_of(&["a", "1", "a:1", ":a", "1:a:"], rng),
+        Kind::Pattern(1) => one_of(&["a", "a:", "a1:", ":1", "aaa"], rng),
+        Kind::Pattern(2) => one_of(&["a1", "11", "a-1", "1-111", "-1"], rng),
+        Kind::Pattern(_) => one_of(&["a1", ":a", "1:", "::"], rng),
         Kind::Escaped => Escaped::new(text(rng)).to_string(),
         Kind::Byte => one_of(&["0", "1", "11", "111", "3"], rng),
         Kind::Signed => one_of(&["1", "-1", "11", "-11"], rng),

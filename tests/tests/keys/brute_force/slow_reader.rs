@@ -6,10 +6,12 @@
 
 use std::net::IpAddr;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use regex::Regex;
 
-use super::template::{Kind, Part, WORDS, flatten, has_text};
+use super::template::{Kind, PATTERNS, Part, WORDS, flatten, has_text};
 
 /// An entry, and the spelling of each value of its flat template.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +43,16 @@ pub fn owner(templates: &[Vec<Part>], tag: &str, text: &str) -> Option<Owner> {
 
     let is_tie = candidates.iter().any(|(rank, _)| *rank == highest);
     if is_tie { None } else { Some(owner) }
+}
+
+/// Whether another entry has as good a claim to the key as `entry` has.
+pub fn is_contested(templates: &[Vec<Part>], entry: usize, tag: &str, text: &str) -> bool {
+    let own_rank = rank(&flatten(&templates[entry]));
+
+    templates.iter().enumerate().any(|(other, template)| {
+        let flat = flatten(template);
+        other != entry && rank(&flat) >= own_rank && !readings(&flat, tag, text).is_empty()
+    })
 }
 
 fn rank(flat: &[Part]) -> Rank {
@@ -78,8 +90,8 @@ fn readings_after_literal(literal: &str, rest: &[Part], tag: &str, text: &str) -
 
 fn readings_with_value(kind: Kind, rest: &[Part], tag: &str, text: &str) -> Vec<Vec<String>> {
     // Text prefers its shortest spelling, and any other value its longest.
-    let mut lengths: Vec<usize> = (1..=text.len()).collect();
-    if !kind.is_text() {
+    let mut lengths: Vec<usize> = (0..=text.len()).collect();
+    if !kind.takes_shortest() {
         lengths.reverse();
     }
 
@@ -108,9 +120,14 @@ pub fn is_spelling(kind: Kind, text: &str) -> bool {
         Kind::Hex => is_hex_byte(text),
         Kind::Word => WORDS.contains(&text),
         Kind::Ip => is_canonical::<IpAddr>(text),
+        Kind::Pattern(index) => REGEXES[index].is_match(text),
+        Kind::Verbatim => true,
         Kind::Pair => unreachable!("`flatten` takes it apart"),
     }
 }
+
+static REGEXES: LazyLock<[Regex; 4]> =
+    LazyLock::new(|| PATTERNS.map(|pattern| Regex::new(&format!("^{pattern}$")).unwrap()));
 
 pub fn is_escaped(text: &str) -> bool {
     let Ok(plain) = percent_decode_str(text).decode_utf8() else {

@@ -13,6 +13,10 @@ pub enum Kind {
     Ip,
     /// A composite of [`PAIR_PARTS`].
     Pair,
+    /// Text that matches the one of [`PATTERNS`] with this index.
+    Pattern(usize),
+    /// What text is in a `#[verbatim]` entry.
+    Verbatim,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +29,9 @@ pub enum Part {
 
 pub const WORDS: &[&str] = &["a", "a:1", "1"];
 
+/// Each may hold a separator. In two of them, a run can take what the next one needs.
+pub const PATTERNS: [&str; 4] = ["[a1:]+", "a{0,1}[a1:]{1,2}", "[a1\\-]{1,3}1+", "[a1:]{2}"];
+
 const PAIR_PARTS: [Part; 3] = [
     Part::Value(Kind::Text),
     Part::Literal(":"),
@@ -33,7 +40,11 @@ const PAIR_PARTS: [Part; 3] = [
 
 impl Kind {
     pub fn is_text(self) -> bool {
-        matches!(self, Self::Text | Self::Escaped | Self::Pair)
+        self.takes_shortest() || matches!(self, Self::Pair | Self::Pattern(_))
+    }
+
+    pub fn takes_shortest(self) -> bool {
+        matches!(self, Self::Text | Self::Escaped | Self::Verbatim)
     }
 }
 
@@ -53,4 +64,8 @@ pub fn has_text(template: &[Part]) -> bool {
     template
         .iter()
         .any(|part| matches!(part, Part::Value(kind) if kind.is_text()))
+}
+
+pub fn is_verbatim(template: &[Part]) -> bool {
+    template.contains(&Part::Value(Kind::Verbatim))
 }
