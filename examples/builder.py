@@ -20,15 +20,8 @@ class Refused(Exception):
 def build(schema, entry, values):
     """The key, without any prefix. `values` has a composite's fields as "id.field"."""
     tag = fields(schema["tag"]["parts"]) if schema["tag"] else []
-    spelled = {
-        part["name"]: escape(values[part["name"]]) if part["kind"] == "escaped" else values[part["name"]]
-        for part in tag + fields(entry["before"] + entry["after"])
-        if "name" in part
-    }
-    if not all(spelled.values()):
-        raise Refused("empty")
-    if any(re.search("[{}]", text) for text in spelled.values()):
-        raise Refused("brace")
+    parts = [part for part in tag + fields(entry["before"] + entry["after"]) if "name" in part]
+    spelled = {part["name"]: spell(part, values[part["name"]]) for part in parts}
 
     id_parts = [part for part in schema["tag"]["parts"] if "name" in part] if schema["tag"] else []
     tag_value = write(fields(id_parts), spelled, "")
@@ -39,12 +32,29 @@ def build(schema, entry, values):
         sides = [read(fields(other["before"]), before, tag_value), read(fields(other["after"]), after, tag_value)]
         return None if None in sides else {**read(tag, inside, ""), **sides[0], **sides[1]}
 
-    if reading(entry) != spelled:
+    is_verbatim = any(part["kind"] == "verbatim" for part in parts)
+    if not is_verbatim and reading(entry) != spelled:
         raise Refused("ambiguous")
     for other in schema["keys"]:
         if other is not entry and reading(other) is not None and rank(other) >= rank(entry):
             raise Refused("collision")
     return before + "{" + inside + "}" + after if schema["tag"] else after
+
+
+def spell(part, value):
+    """The value as it stands in a key, unless it is refused on sight."""
+    text = escape(value) if part["kind"] == "escaped" else value
+    if not text and part["kind"] != "verbatim":
+        raise Refused("empty")
+    if has_brace(text) and not part.get("braces"):
+        raise Refused("brace")
+    if part["kind"] == "pattern" and not spells(part, text):
+        raise Refused("pattern")
+    return text
+
+
+def has_brace(text):
+    return "{" in text or "}" in text
 
 
 def slot(key):
@@ -72,8 +82,12 @@ def write(parts, spelled, tag_value):
     return "".join(spelled[part["name"]] if "name" in part else part.get("text", tag_value) for part in parts)
 
 
+def takes_shortest(part):
+    return part["kind"] in ("text", "escaped", "verbatim")
+
+
 def is_text(part):
-    return part["kind"] in ("text", "escaped")
+    return takes_shortest(part) or part["kind"] == "pattern"
 
 
 def rank(entry):
@@ -90,8 +104,8 @@ def read(parts, text, tag_value):
     if "name" not in part:
         literal = part.get("text", tag_value)
         return read(parts[1:], text[len(literal):], tag_value) if text.startswith(literal) else None
-    ends = range(1, len(text) + 1)
-    for end in ends if is_text(part) else reversed(ends):
+    ends = range(0 if part["kind"] == "verbatim" else 1, len(text) + 1)
+    for end in ends if takes_shortest(part) else reversed(ends):
         if spells(part, text[:end]) and (rest := read(parts[1:], text[end:], tag_value)) is not None:
             return {part["name"]: text[:end], **rest}
     return None
@@ -118,7 +132,13 @@ def spells(part, text):
         return re.fullmatch("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", text)
     if kind == "hex":
         return re.fullmatch("[0-9a-f]*", text) and len(text) == 2 * part["bytes"]
-    return kind == "text" or text in part["words"]
+    if kind == "ulid":
+        return re.fullmatch("[0-7][0-9A-HJKMNP-TV-Z]{25}", text)
+    if kind == "pattern":
+        return re.fullmatch(part["pattern"], text, re.ASCII)
+    if kind == "word":
+        return text in part["words"]
+    return part.get("braces") or not has_brace(text)
 
 
 def main(path):

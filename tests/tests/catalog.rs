@@ -69,6 +69,39 @@ struct Ledger {
 )]
 struct Flags;
 
+#[derive(StableId)]
+#[keyschema(pattern = "org_[0-9a-z|]{4,8}")]
+struct OrgId(String);
+
+/// An organisation, in a layout that was there first.
+#[derive(KeySchema)]
+#[keyschema(prefix, retired = "org:{id}:quota:<plan>")]
+#[keys(
+    member(user: ulid::Ulid, is_admin: bool): hash = "org:{id}:member:<user>:<is_admin>",
+    partner(other: OrgId, topic: &str) = "org:{id}:partner_<other>_<topic>",
+    #[verbatim = "the counter is <JSON>"]
+    counter(scope: &str, json: &str): string = "limits/<scope>/org:{id},counters:<json>",
+    total(scope: &str): string = "limits/<scope>/org:{id},counters:total",
+    #[retired = "org:{id}:hits"]
+    hits: string = "org:{id}:hits:v2",
+)]
+struct Org {
+    #[hash_tag]
+    id: OrgId,
+}
+
+#[derive(KeySchema)]
+#[keyschema(untagged, prefix)]
+#[keys(
+    #[verbatim = "a query is any text"]
+    search(query: &str, page: u32) = "search:<query>:<page>",
+)]
+struct Search;
+
+fn adopted() -> Catalog {
+    catalog![Org, Search]
+}
+
 fn shop() -> Catalog {
     catalog![User, Product]
 }
@@ -81,6 +114,7 @@ fn awkward() -> Catalog {
 fn golden_files() {
     shop().assert_current("golden/shop");
     awkward().assert_current("golden/awkward");
+    adopted().assert_current("golden/adopted");
 }
 
 #[test]
@@ -101,6 +135,7 @@ fn a_builder_in_python_passes_the_vectors() {
         (shop(), "brace"),
         (awkward(), "ambiguous"),
         (real, "collision"),
+        (adopted(), "pattern"),
     ] {
         let contract = catalog.to_json();
         assert!(contract.contains(&format!(r#""refused": "{refusal}""#)));
@@ -305,4 +340,68 @@ fn the_flags_of_an_earlier_name_are_written_out() {
         let contract: serde_json::Value = serde_json::from_str(&catalog.to_json()).unwrap();
         assert_eq!(contract["version"], 2);
     }
+}
+
+#[test]
+fn the_version_rises_only_where_an_old_reader_would_misread() {
+    schema!(Prefixed: u64, "a:{id}", prefix);
+    schema!(Retired: u64, "a:v2:{id}", retired = "a:{id}");
+    schema!(ByPattern: OrgId, "a:{id}");
+    schema!(ByUlid: ulid::Ulid, "a:{id}");
+
+    // An old `migrate` would move the retired keys too.
+    #[derive(KeySchema)]
+    #[keyschema(retired = "a:<id>:old")]
+    #[keys(#[was = "a:<id>:<name>"] entry(name: &str) = "a:{id}:<name>")]
+    struct Overlapping {
+        #[hash_tag]
+        id: u64,
+    }
+
+    for (catalog, version) in [
+        (catalog![Prefixed, Retired], 1),
+        (catalog![ByPattern], 2),
+        (catalog![ByUlid], 2),
+        (catalog![Search], 2),
+        (catalog![Overlapping], 2),
+    ] {
+        let contract: serde_json::Value = serde_json::from_str(&catalog.to_json()).unwrap();
+        assert_eq!(contract["version"], version, "{contract}");
+    }
+}
+
+#[test]
+fn a_prefix_that_is_passed_in_may_be_any() {
+    schema!(Passed: u64, "user:{id}:cart", prefix);
+    schema!(AlsoPassed: u64, "user:{id}:cart", prefix);
+    schema!(Fixed: u64, "user:{id}:cart", prefix = unset);
+
+    assert!(catalog![Passed, AlsoPassed].check().is_err());
+    assert!(catalog![Passed, Fixed].check().is_err());
+    assert!(catalog![Passed, User].check().is_err());
+}
+
+#[test]
+fn a_collision_of_two_structs_names_its_cures_and_they_work() {
+    macro_rules! sessions {
+        ($token:ty) => {{
+            #[derive(KeySchema)]
+            #[keyschema(untagged)]
+            #[keys(session(token: $token) = "session:<token>")]
+            struct Session;
+
+            #[derive(KeySchema)]
+            #[keyschema(untagged)]
+            #[keys(data(token: $token) = "session:<token>:data")]
+            struct Data;
+
+            catalog![Session, Data].check()
+        }};
+    }
+
+    let message = sessions!(&str).unwrap_err().to_string();
+    assert!(message.contains("one struct"), "{message}");
+    assert!(message.contains("`pattern`"), "{message}");
+
+    assert_eq!(sessions!(OrgId), Ok(()));
 }

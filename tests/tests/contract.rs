@@ -211,3 +211,22 @@ fn what_is_no_contract_is_an_error_with_its_cause() {
             .contains("version 7, from a newer keyschema")
     );
 }
+
+#[test]
+fn patterns_and_verbatim_text_are_read_and_built_from_the_json() {
+    let json = fs::read("golden/adopted.json").unwrap();
+    let contract = Contract::from_json(json, eu()).unwrap();
+
+    let key = r#"eu:limits//org:{org_1234},counters:{"a":1}"#;
+    let reading = contract.read(key).unwrap();
+    assert_eq!(reading.value("scope"), Some(""));
+    assert_eq!(reading.value("json"), Some(r#"{"a":1}"#));
+    assert_eq!(reading.entry().build(reading.values()).unwrap(), key);
+
+    let hits = contract.entry("Org", "hits").unwrap();
+    let error = hits.build(&[("id", "ORG_1234")]).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Pattern);
+
+    // A retired name is no key of the contract.
+    assert!(contract.read("eu:org:{org_1234}:hits").is_none());
+}

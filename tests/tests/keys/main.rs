@@ -2,8 +2,11 @@
 
 mod accessors;
 mod brute_force;
+mod patterns;
+mod prefixes;
 mod real_layouts;
 mod runtime;
 mod scripts;
 mod spellings;
 mod values;
+mod verbatim;

@@ -16,7 +16,7 @@ fn mutate(rng: &mut Rng, text: &str) -> String {
     let mut text = text.to_owned();
     for _ in 0..rng.u8(..3) {
         let at = rng.usize(..=text.len());
-        let new = char::from(rng.choice(*b"00012359afAF::.-+%").unwrap());
+        let new = char::from(rng.choice(*b"000123589afAFIUZ::.-+%").unwrap());
 
         if at < text.len() && rng.bool() {
             text.remove(at);
@@ -202,6 +202,9 @@ spelling!(non_zero_u16s: NonZeroU16, |rng| {
     NonZeroU16::MIN.saturating_add(rng.u16(..) >> rng.u8(..16))
 });
 spelling!(uuids: Uuid, |rng| Uuid::from_u128(rng.u128(..)));
+spelling!(ulids: ulid::Ulid, |rng| ulid::Ulid(rng.u128(..)));
+spelling!(ulids_of_version_1: ulid1::Ulid, |rng| ulid1::Ulid(rng.u128(..)));
+spelling!(bools: bool, |rng| rng.bool());
 spelling!(ipv4s: Ipv4Addr, |rng| [(); 4].map(|()| rng.u8(..) >> rng.u8(..8)).into());
 spelling!(ipv6s: Ipv6Addr, ipv6);
 spelling!(ips: IpAddr, ip);
@@ -221,4 +224,44 @@ fn the_farthest_dates_read_back() {
         };
         assert_eq!(parsed, Some(expected));
     }
+}
+
+#[derive(KeySchema)]
+#[keyschema(untagged)]
+#[keys(
+    chrono(day: NaiveDate) = "c:<day>",
+    jiff(day: jiff::civil::Date) = "j:<day>",
+    time(day: time::Date) = "t:<day>",
+)]
+struct Days;
+
+#[test]
+fn the_dates_of_all_three_crates_have_one_spelling() {
+    let mut rng = Rng::with_seed(1);
+
+    for _ in 0..20_000 {
+        let day = date(&mut rng);
+        let since_epoch = (day - NaiveDate::default()).num_days();
+        assert_eq!(Days::keys().chrono(day), format!("c:{day}"));
+
+        let span = jiff::Span::new().days(since_epoch);
+        let of_jiff = jiff::civil::date(1970, 1, 1) + span;
+        let key = Days::keys().jiff(of_jiff);
+        assert_eq!(key, format!("j:{day}"));
+        assert_eq!(
+            Days::parse_key(key),
+            Some(ParsedDaysKey::Jiff { day: of_jiff })
+        );
+
+        let of_time = time::OffsetDateTime::UNIX_EPOCH.date() + time::Duration::days(since_epoch);
+        let key = Days::keys().time(of_time);
+        assert_eq!(key, format!("t:{day}"));
+        assert_eq!(
+            Days::parse_key(key),
+            Some(ParsedDaysKey::Time { day: of_time })
+        );
+    }
+
+    // A year that the type cannot hold.
+    assert_eq!(Days::parse_key("j:+10000-01-01"), None);
 }

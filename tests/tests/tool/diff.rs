@@ -382,3 +382,53 @@ fn a_renamed_channel_strands_nothing() {
         );
     }
 }
+
+#[test]
+fn a_retired_name_is_given_up_on_purpose() {
+    let old = || contract!(counter: string = "ctr:{id}", other = "other:{id}");
+
+    let renamed = contract!(counter: hash = "ctr:v2:{id}", other = "other:{id}");
+    let report = run(&["diff", &File::new(old()), &File::new(renamed)]);
+    assert!(report.out.contains("retired"), "{report:?}");
+    assert_eq!(report.status, 1);
+
+    let on_the_entry = contract!(
+        #[retired = "ctr:{id}"]
+        counter: hash = "ctr:v2:{id}",
+        other = "other:{id}",
+    );
+    assert_findings(old(), on_the_entry, &[]);
+
+    let entry_is_gone = contract!(
+        #[keyschema(retired = "ctr:{id}")]
+        Lot(u64) { other = "other:{id}" }
+    );
+    assert_findings(old(), entry_is_gone, &[]);
+
+    let another_name = contract!(
+        #[keyschema(retired = "counter:{id}")]
+        Lot(u64) { other = "other:{id}" }
+    );
+    assert_findings(old(), another_name, &["entry_removed"]);
+}
+
+#[test]
+fn a_pattern_narrows_text_and_verbatim_widens_it() {
+    #[derive(KeyPart)]
+    #[keyschema(pattern = "[a-z]{4}")]
+    struct Short(String);
+
+    #[derive(KeyPart)]
+    #[keyschema(pattern = "[a-z0-9]+")]
+    struct Long(String);
+
+    let short = || contract!(note(name: Short) = "n:{id}:<name>");
+    let long = || contract!(note(name: Long) = "n:{id}:<name>");
+    let text = || contract!(note(name: &str) = "n:{id}:<name>");
+    let verbatim = || contract!(#[verbatim = "any"] note(name: &str) = "n:{id}:<name>");
+
+    for (narrow, wide) in [(short(), long()), (long(), text()), (text(), verbatim())] {
+        assert_findings(narrow.clone(), wide.clone(), &[]);
+        assert_findings(wide, narrow, &["value_narrowed"]);
+    }
+}

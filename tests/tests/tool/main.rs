@@ -1,5 +1,6 @@
 //! The command-line tool, where it needs no server.
 
+mod adopted;
 mod contracts;
 mod diff;
 mod key_lists;

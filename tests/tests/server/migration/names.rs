@@ -7,7 +7,8 @@ use keyschema_tests::{Cluster, Server};
 use redis::TypedCommands as _;
 
 use super::fixture::{
-    all_keys, assert_all_moved, assert_report, get, load_prices, old_price, product, run, run_for,
+    all_keys, assert_all_moved, assert_report, get, keys, load_prices, old_price, product, run,
+    run_for,
 };
 
 fn europe() -> &'static Prefix {
@@ -263,4 +264,82 @@ fn another_services_key_can_be_left_out() {
     let applied = run(&server.url(), &["--apply", "--ignore", "product:list:*"]);
     assert_report(&applied, 0, &[("moved", 1)]);
     assert_eq!(applied.json()["ignored"], 1);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_retired_name_is_never_moved() {
+    #[derive(KeySchema)]
+    #[keyschema(retired = "u:<id>:counter")]
+    #[keys(#[was = "u:<id>:<name>"] attribute(name: &str) = "u:{id}:<name>")]
+    struct User {
+        #[hash_tag]
+        id: u64,
+    }
+
+    let server = Server::standalone(&[]);
+    server.run::<()>("MSET u:1:counter abandoned u:1:name ann");
+
+    let old = User::keys(1).attribute_was("counter").unwrap();
+    assert_eq!(
+        old.adopt(&mut server.connect()).unwrap(),
+        Adoption::NothingToMove
+    );
+
+    let run = run_for(&catalog![User], &server.url(), &["--apply"]);
+    assert_report(&run, 0, &[("moved", 1)]);
+    assert_eq!(all_keys(&server), ["u:1:counter", "u:{1}:name"]);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn patterns_and_verbatim_text_are_moved_behind_a_prefix_that_is_passed_in() {
+    #[derive(keyschema::StableId)]
+    #[keyschema(pattern = "org_[a-z]{2}")]
+    struct OrgId(String);
+
+    #[derive(KeySchema)]
+    #[keyschema(prefix)]
+    #[keys(
+        #[was = "APP_<id>_<app>"]
+        app(app: u32) = "APP_{id}_<app>",
+        #[verbatim = "it is JSON"]
+        #[was = "limits:<id>,<json>"]
+        counter(json: &str) = "limits:{id},<json>",
+    )]
+    struct Org {
+        #[hash_tag]
+        id: OrgId,
+    }
+
+    let cluster = Cluster::start();
+    let mut connection = cluster.connect();
+    for key in [
+        "eu:APP_org_ab_1",
+        "eu:APP_org_123_1",
+        "eu:limits:org_ab,",
+        r#"eu:limits:org_ab,{"a":1,"b":2}"#,
+        r#"eu:limits:org_ab,{"c":3}"#,
+    ] {
+        connection.set(key, 1).unwrap();
+    }
+
+    let org = Org::keys(europe(), OrgId("org_ab".into())).unwrap();
+    let old = org.counter_was(r#"{"c":3}"#).unwrap();
+    assert_eq!(old.adopt(&mut connection).unwrap(), Adoption::Moved);
+
+    let options = ["--apply", "--prefix", "eu:"];
+    let run = run_for(&catalog![Org], &cluster.url(), &options);
+    assert_report(&run, 0, &[("moved", 1), ("moved", 2)]);
+
+    let mut stored = keys(&cluster, "*");
+    stored.sort();
+    let expected = [
+        "eu:APP_org_123_1",
+        "eu:APP_{org_ab}_1",
+        "eu:limits:{org_ab},",
+        r#"eu:limits:{org_ab},{"a":1,"b":2}"#,
+        r#"eu:limits:{org_ab},{"c":3}"#,
+    ];
+    assert_eq!(stored, expected);
 }
