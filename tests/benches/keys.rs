@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use chrono::NaiveDate;
 use fastrand::Rng;
-use keyschema::{Key, KeySchema, SameSlot, slot};
+use keyschema::{Key, KeySchema, Prefix, SameSlot, StableId, slot};
 use keyschema_tests::bench::{self, compare, heading, inputs};
 use keyschema_tests::layouts::{Asynq, Bull, ParsedAsynqKey, Product, User};
 use redis::cluster_routing::Slot;
@@ -16,6 +16,7 @@ const SLOT_GOAL: f64 = 2.0;
 const MEAN_SLOT_GOAL: f64 = 4.0;
 const KEY_GOAL: f64 = 2.5;
 const KEY_WITH_RIVALS_GOAL: f64 = 1.5;
+const ADOPTED_KEY_GOAL: f64 = 2.0;
 const GROUP_GOAL: f64 = 4.5;
 const PARSE_GOAL: f64 = 2.0;
 
@@ -50,6 +51,7 @@ fn main() {
 
     slots(&integers, &uuids, &texts);
     single_keys(&integers, &uuids, &texts);
+    adopted_keys(&integers, &texts);
     groups(&integers, &uuids, &texts);
     parsing();
     parsing_hostile_keys();
@@ -192,6 +194,94 @@ fn single_keys(integers: &[u64], uuids: &[Uuid], texts: &[String]) {
         &jobs,
         |(queue, job)| use_key(&Bull::keys(queue).unwrap().job(job).unwrap()),
         |(queue, job)| by_hand!("bull:{{{queue}}}:{job}"),
+    );
+}
+
+#[derive(KeySchema)]
+#[keyschema(prefix)]
+#[keys(cart = "user:{id}:cart")]
+struct Prefixed {
+    #[hash_tag]
+    id: u64,
+}
+
+#[derive(StableId)]
+#[keyschema(pattern = "org_[0-9A-Za-z]{27}")]
+struct OrgId(String);
+
+#[derive(StableId)]
+#[keyschema(pattern = "[a-zA-Z0-9@._+-]+")]
+struct Mail(String);
+
+#[derive(KeySchema)]
+#[keys(plan = "org:{id}:plan")]
+struct Org {
+    #[hash_tag]
+    id: OrgId,
+}
+
+#[derive(KeySchema)]
+#[keyschema(untagged)]
+#[keys(
+    limit(client: Mail) = "limit:<client>",
+    app(org: OrgId, app: OrgId) = "APP_<org>_<app>",
+    #[verbatim = "a query is any text"]
+    search(query: &str, page: u32) = "search:<query>:<page>",
+)]
+struct Adopted;
+
+fn org_id(rng: &mut Rng) -> OrgId {
+    let digits: String = (0..27).map(|_| rng.alphanumeric()).collect();
+    OrgId(format!("org_{digits}"))
+}
+
+/// The alternative checks nothing.
+fn adopted_keys(integers: &[u64], texts: &[String]) {
+    heading("a key of an existing layout", "`format!`, `Slot::for_key`");
+
+    let prefix = black_box(Prefix::new("staging:").unwrap());
+    let prefix_text = prefix.as_str();
+    compare(
+        "a prefix as a value",
+        ADOPTED_KEY_GOAL,
+        integers,
+        |id| use_key(&Prefixed::keys(&prefix, id).cart()),
+        |id| by_hand!("{prefix_text}user:{{{id}}}:cart"),
+    );
+
+    compare(
+        "a pattern of fixed length, as the tag",
+        ADOPTED_KEY_GOAL,
+        &inputs(org_id),
+        |id| use_key(&Org::keys(id).unwrap().plan()),
+        |OrgId(id)| by_hand!("org:{{{id}}}:plan"),
+    );
+
+    compare(
+        "a pattern of any length",
+        ADOPTED_KEY_GOAL,
+        &inputs(|rng| Mail(bench::text(rng) + "@x.test")),
+        |client| use_key(&Adopted::keys().limit(client).unwrap()),
+        |Mail(client)| by_hand!("limit:{client}"),
+    );
+
+    compare(
+        "two patterns that hold their separator",
+        ADOPTED_KEY_GOAL,
+        &inputs(|rng| (org_id(rng), org_id(rng))),
+        |(org, app)| use_key(&Adopted::keys().app(org, app).unwrap()),
+        |(OrgId(org), OrgId(app))| by_hand!("APP_{org}_{app}"),
+    );
+
+    compare(
+        "verbatim text",
+        ADOPTED_KEY_GOAL,
+        texts,
+        |query| use_key(&Adopted::keys().search(query, query.len() as u32).unwrap()),
+        |query| {
+            let page = query.len();
+            by_hand!("search:{query}:{page}");
+        },
     );
 }
 
