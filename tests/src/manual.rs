@@ -10,6 +10,7 @@ macro_rules! pages {
 
 pages! {
     readme = "README.md",
+    adopting = "docs/adopting.md",
     choosing_a_tag = "docs/choosing-a-tag.md",
     #[cfg(feature = "server")]
     clients = "docs/clients.md",
