@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Component, Path};
 
 use anyhow::{Context as _, Result, bail};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -104,7 +104,13 @@ fn extend_up_to_limit(line: &mut Vec<u8>, more: &[u8]) {
 /// What messages call a file. A URL or a key that was given in its place is not repeated.
 pub fn name(path: &Path) -> String {
     let text = path.to_string_lossy();
-    let is_like_secret = text.contains(['@', '{', '=']) || text.rfind(':') > Some("C".len());
+    let is_drive = |part: &Component<'_>| matches!(part, Component::Prefix(_));
+    let mut parts = path.components().filter(|part| !is_drive(part));
+    let is_like_secret = parts.any(|part| {
+        part.as_os_str()
+            .to_string_lossy()
+            .contains(['@', '{', '=', ':'])
+    });
 
     if text == "-" {
         "standard input".to_owned()

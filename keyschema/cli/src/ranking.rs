@@ -15,6 +15,9 @@ const MARGIN: Weight = Weight {
     bytes: 16 << 10,
 };
 
+/// A thing with this share stands out even among its equals, since there are so few of them.
+const ALWAYS_HEAVY_SHARE: f64 = 0.1;
+
 pub struct Ranked<T> {
     pub item: T,
     pub weight: Weight,
@@ -38,8 +41,8 @@ pub fn heaviest<T>(items: Vec<(T, Weight)>, total: Weight) -> Vec<Ranked<T>> {
     let stands_out = |weight: Weight| {
         weight.count > FACTOR * median_count + MARGIN.count
             || weight.bytes > FACTOR * median_bytes + MARGIN.bytes
-            || outsized(weight.count, total.count, MIN_TELLING_COUNT).is_some()
-            || outsized(weight.bytes, total.bytes, MIN_TELLING_BYTES).is_some()
+            || is_heavy(weight.count, median_count, total.count, MIN_TELLING_COUNT)
+            || is_heavy(weight.bytes, median_bytes, total.bytes, MIN_TELLING_BYTES)
     };
 
     let ranked = items.into_iter().map(|(item, weight)| Ranked {
@@ -55,6 +58,12 @@ pub fn heaviest<T>(items: Vec<(T, Weight)>, total: Weight) -> Vec<Ranked<T>> {
     });
     ranked.truncate(MAX_ROWS);
     ranked
+}
+
+/// Among fifty equals each has a large share, and none is to blame.
+fn is_heavy(amount: u64, median: u64, total: u64, at_least: u64) -> bool {
+    outsized(amount, total, at_least)
+        .is_some_and(|share| share >= ALWAYS_HEAVY_SHARE || amount > 2 * median)
 }
 
 fn share(weight: Weight, total: Weight) -> f64 {

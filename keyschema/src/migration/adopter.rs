@@ -18,7 +18,8 @@ pub enum Adoption {
     /// An old name holds another type than the entry's, so it is not ours, and was left.
     WrongType,
     /// Both names have been written. The old value is never moved in later, even if the new one is
-    /// deleted. It keeps its name, unless the server may evict any key; then it is deleted.
+    /// deleted. It keeps its name, unless the server may evict any key; then it is deleted. If a
+    /// server is set to evict any key only afterwards, it may forget the conflict.
     Conflict,
 }
 

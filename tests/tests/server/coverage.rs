@@ -189,3 +189,34 @@ fn nor_is_another_node_taken_for_the_one_that_was_announced() {
 
     assert_says(&run("audit", &cluster.url()), 2, "leads to another node");
 }
+
+#[test]
+#[ignore = "needs a server"]
+fn a_half_moved_slot_is_no_cluster_at_rest() {
+    let cluster = Cluster::start();
+    cluster.connect().set("user:{1}:unread", 1).unwrap();
+    cluster.begin_to_move_slot(16_000);
+
+    for command in ["audit", "migrate", "migrate --apply"] {
+        assert_says(&run(command, &cluster.url()), 2, "may have been missed");
+    }
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_run_with_nothing_to_look_at_says_so() {
+    let server = Server::standalone(&[]);
+    assert_says(&run("migrate", &server.url()), 0, "no keys at all");
+    assert_says(
+        &run("traffic --seconds 1", &server.url()),
+        0,
+        "nothing was checked",
+    );
+
+    server.run::<()>("SET user:1:cart 1");
+    assert_says(
+        &run("migrate --ignore *", &server.url()),
+        2,
+        "matches every key",
+    );
+}

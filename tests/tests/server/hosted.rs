@@ -180,7 +180,7 @@ fn tls_checks_the_certificate() {
     assert_says(&trusted, 0, "a single server");
 
     let untrusted = run(&format!("audit {}", certificate.identity()), &url);
-    assert_says(&untrusted, 2, "certificate");
+    assert_says(&untrusted, 2, "--cacert");
 }
 
 #[test]

@@ -101,7 +101,10 @@ fn a_name_that_is_nearly_right_is_a_finding() {
         "earlier_name"
     );
 
-    let ignored = traffic_with(log(["GET user:1:profile"]), &["--ignore", "user:?:*"]);
+    let ignored = traffic_with(
+        log(["GET user:1:profile", "GET user:{1}:cart"]),
+        &["--ignore", "user:?:*"],
+    );
     assert_eq!(ignored.status, 0);
 }
 
@@ -218,4 +221,26 @@ fn mangled_lines_never_crash_the_tool() {
         let as_list = audit(&text, &["--json", "--show-values"]).json();
         assert!(as_list["keys"].as_u64() > Some(19_000));
     }
+}
+
+#[test]
+fn a_log_with_no_key_to_check_is_no_clean_bill() {
+    let requests = || log(["GET eu:user:{1}:cart", "GET eu:user:{2}:cart", "GET other"]);
+    let with = |options: &[&str]| traffic_with(requests(), options);
+
+    assert_incomplete(&with(&["--prefix", "us:"]), "check --prefix");
+    assert_incomplete(
+        &with(&["--prefix", "eu:", "--ignore", "*"]),
+        "matches every key",
+    );
+
+    let right = with(&["--prefix", "eu:", "--ignore", "other"]);
+    assert!(right.out.contains("1 ignored"), "{right:?}");
+    assert_eq!(right.status, 0, "{right:?}");
+}
+
+#[test]
+fn an_earlier_name_may_be_drained() {
+    let run = traffic(log(["GETDEL user:1:cart", "EXPIRE user:2:cart 60"]));
+    assert_eq!(run.status, 0, "{run:?}");
 }

@@ -233,3 +233,17 @@ There are findings.
 "
     );
 }
+
+#[test]
+fn none_of_many_equal_tags_is_warned_of_but_each_of_a_few_is() {
+    let warnings = |tags: u32| {
+        let keys = (0..10_000).map(|page| format!("user:{{{}}}:feed:{page}", page % tags));
+        let stored = audit(keys.clone().collect::<Vec<_>>().join("\n"), &["--json"]);
+        let requested = traffic(log(keys.map(|key| format!("GET {key}"))));
+
+        [stored, requested].map(|run| run.json()["warnings"].as_array().unwrap().len())
+    };
+
+    assert_eq!(warnings(50), [0, 0]);
+    assert_eq!(warnings(4), [4, 4]);
+}

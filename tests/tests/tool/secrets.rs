@@ -29,7 +29,7 @@ const KEYS: [&str; 16] = [
     "keyschema:move:{*}:*",
 ];
 
-const URLS: [&str; 9] = [
+const URLS: [&str; 11] = [
     "redis://:*@127.0.0.1:x",
     "redis://ann:*/*@127.0.0.1",
     "redis://*:12#*@127.0.0.1",
@@ -38,6 +38,8 @@ const URLS: [&str; 9] = [
     ":*@127.0.0.1",
     "http://ann:*@127.0.0.1",
     "redis+unix:///nowhere?pass=*",
+    "--redis://:*@127.0.0.1",
+    "a:*",
     "*",
 ];
 

@@ -193,6 +193,9 @@ impl SlotUsage {
     }
 
     fn warning(&self, total: Weight) -> Option<String> {
+        if !self.stands_out {
+            return None;
+        }
         let bytes = self.amount.bytes.unwrap_or(0);
 
         let mut shares = Vec::new();

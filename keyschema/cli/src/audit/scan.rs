@@ -30,10 +30,8 @@ pub fn count(servers: &Servers, rules: &Rules<'_>, progress: &Progress, census: 
 
     scan_all(servers, &topology, rules, progress, census);
 
-    if servers
-        .any_topology(&topology)
-        .is_ok_and(|now| now != topology)
-    {
+    let now = servers.any_topology(&topology);
+    if now.is_ok_and(|now| now != topology) || servers.has_moving_slot(&topology) {
         census.problems.insert(RESHARDED.to_owned());
     }
 }

@@ -7,6 +7,8 @@ use keyschema::contract::Entry;
 #[derive(Default)]
 pub struct Matches {
     has_keys: bool,
+    /// `--ignore` does not match them all.
+    pub has_heeded_key: bool,
     /// Some key has a current or an earlier name of the contract.
     has_match: bool,
     /// One of those is of a struct that takes the prefix. Nothing more is to be learned then.
@@ -25,6 +27,9 @@ impl Matches {
     }
 
     pub fn doubt(&self, contract: &Contract) -> Option<String> {
+        if self.has_keys && !self.has_heeded_key {
+            return Some("--ignore matches every key, so none was checked".to_owned());
+        }
         if !self.has_keys || self.is_prefix_confirmed {
             return None;
         }

@@ -39,7 +39,7 @@ pub fn run_all(job: &mut Job<'_>) -> Result<()> {
         }
 
         let now = job.servers.any_topology(&topology)?;
-        let is_steady = now == topology;
+        let is_steady = now == topology && !job.servers.has_moving_slot(&now);
         if !job.arguments.apply {
             ensure!(
                 is_steady,

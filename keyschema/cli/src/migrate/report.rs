@@ -88,6 +88,10 @@ impl Report {
             warnings.push("the contract has no #[was]; is it up to date?".to_owned());
         }
 
+        if tally.pass.scanned == 0 && tally.stop.is_none() && templates.is_empty() {
+            warnings.push("there are no keys at all; is this the right server?".to_owned());
+        }
+
         if tally.stop.is_some() {
             tally
                 .coverage
@@ -158,7 +162,8 @@ impl Report {
 
         let mut covered = self.covered.facts(Fact::new("Keys", self.keys_in_words()));
         if !self.applied {
-            covered.push(Fact::new("Dry run", "nothing was written; add --apply"));
+            let advice = if self.partial { "" } else { "; add --apply" };
+            covered.push(Fact::new("Dry run", format!("nothing was written{advice}")));
         }
 
         Page {

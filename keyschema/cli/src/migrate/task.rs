@@ -122,6 +122,9 @@ impl<'a, 'j> Tasks<'a, 'j> {
         let plan = self.job.planner.plan(key);
 
         let matches = &mut self.job.tally.matches;
+        if !matches.has_heeded_key {
+            matches.has_heeded_key = !self.job.arguments.rules.ignores(key.as_bytes());
+        }
         if !matches.is_prefix_confirmed {
             let entry = match &plan {
                 Some(plan) => plan.origin.doubt.is_none().then_some(plan.origin.entry),

@@ -127,6 +127,9 @@ impl Servers {
                 "its certificate does not name this address; if all nodes share the URL's host, \
                  add --same-host",
             ),
+            _ if text.contains("UnknownIssuer") => String::from(
+                "its certificate is from an authority that is not trusted; name that with --cacert",
+            ),
             _ => return error,
         };
         io::Error::other(message).into()

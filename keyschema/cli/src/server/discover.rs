@@ -40,6 +40,23 @@ impl Servers {
         outcome
     }
 
+    /// Whether a slot is on its way. Only the two primaries that it is between know of that.
+    pub fn has_moving_slot(&self, topology: &Topology) -> bool {
+        let ask = |_, node: &Node| {
+            let mut connection = self.connect(node).ok()?;
+            let nodes = redis::cmd("CLUSTER").arg("NODES").query(&mut connection);
+            nodes.ok()
+        };
+        let tells_of_one = |nodes: String| nodes.contains("->-") || nodes.contains("-<-");
+
+        topology.is_cluster
+            && topology
+                .side_by_side(ask)
+                .into_iter()
+                .flatten()
+                .any(tells_of_one)
+    }
+
     /// As `node` sees it.
     pub fn topology(&self, node: &Node) -> Result<Topology> {
         let failure = |error| anyhow!(describe_at(node, &error));
@@ -97,7 +114,10 @@ impl Servers {
         match info(connection, "cluster").and_then(|info| info.get::<u8>("cluster_enabled")) {
             Some(0) => Ok(single),
             Some(_) => bail!("{cause}; it is in a cluster, whose other nodes cannot be found"),
-            None if self.is_single => Ok(single),
+            None if self.is_single => Ok(Topology {
+                may_be_cluster: true,
+                ..single
+            }),
             None => bail!("{cause}; if this one address leads to all keys, add --single"),
         }
     }

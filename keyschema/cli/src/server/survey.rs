@@ -61,8 +61,15 @@ impl Servers {
         coverage.is_cluster = topology.is_cluster;
         coverage.is_replica = role != Role::Primary;
         if topology.may_lack_new_primaries {
-            coverage
-                .note_unknown("whether a new primary has no slots yet: CLUSTER NODES is refused");
+            coverage.note_unknown(
+                "whether a slot is being moved, or a new primary has none yet: CLUSTER NODES is \
+                 refused",
+            );
+        }
+        if topology.may_be_cluster {
+            coverage.note_unknown(
+                "whether there are other nodes: only --single says that there are none",
+            );
         }
 
         Ok(Survey {

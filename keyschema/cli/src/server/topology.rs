@@ -19,6 +19,8 @@ pub struct Topology {
     pub ids: HashMap<Node, String>,
     /// Only CLUSTER NODES lists a primary that owns no slot yet, and the user may not run that.
     pub(super) may_lack_new_primaries: bool,
+    /// It is a single server only by the user's word.
+    pub(super) may_be_cluster: bool,
 }
 
 impl Topology {
@@ -30,6 +32,7 @@ impl Topology {
             is_cluster: true,
             ids: HashMap::new(),
             may_lack_new_primaries: false,
+            may_be_cluster: false,
         }
     }
 

@@ -11,6 +11,31 @@ use crate::quoted::unquote;
 /// The argument that marks the tool's own PING.
 pub const HEARTBEAT: &str = "keyschema-traffic";
 
+/// With these, an application drains or ends a key that has an old name.
+const WRITES_THAT_ADD_NOTHING: [&str; 21] = [
+    "DEL",
+    "UNLINK",
+    "WATCH",
+    "GETDEL",
+    "GETEX",
+    "EXPIRE",
+    "EXPIREAT",
+    "PEXPIRE",
+    "PEXPIREAT",
+    "HDEL",
+    "LPOP",
+    "RPOP",
+    "BLPOP",
+    "BRPOP",
+    "LREM",
+    "SPOP",
+    "SREM",
+    "ZPOPMIN",
+    "ZPOPMAX",
+    "ZREM",
+    "XDEL",
+];
+
 /// `1798898837.373904 [0 127.0.0.1:57076] "set" "k" ""`. Its buffers are kept from line to line.
 #[derive(Default)]
 pub struct Line {
@@ -68,7 +93,8 @@ impl Line {
 
     /// Whether it may leave a value under one of its keys.
     pub fn may_store(&self) -> bool {
-        let stores_nothing = matches!(self.words.text(0), Some("DEL" | "UNLINK" | "WATCH"));
+        let name = self.words.text(0).unwrap_or_default();
+        let stores_nothing = WRITES_THAT_ADD_NOTHING.contains(&name);
         !stores_nothing && !self.command.is_some_and(Command::is_read_only)
     }
 

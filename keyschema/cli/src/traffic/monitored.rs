@@ -19,6 +19,7 @@ const MAX_UNKNOWN_SHAPES: usize = 20;
 pub struct Monitored {
     pub monitored_requests: u64,
     pub without_keys: u64,
+    pub ignored: u64,
     pub commands_in_scripts: u64,
     pub templates: Vec<TemplateLoad>,
     pub tags: Vec<TagLoad>,
@@ -60,6 +61,7 @@ impl Monitored {
         Self {
             monitored_requests: requests.total,
             without_keys: requests.without_keys,
+            ignored: requests.ignored,
             commands_in_scripts: requests.in_scripts,
             templates: templates(&mut requests),
             tags: hottest_tags(&requests),
@@ -68,15 +70,18 @@ impl Monitored {
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        self.tags.iter().filter_map(|tag| {
-            let share = outsized(tag.requests, self.monitored_requests, MIN_TELLING_COUNT)?;
-            Some(format!(
-                "{} gets {} of the requests, which no resharding can spread; cache it in the \
+        self.tags
+            .iter()
+            .filter(|tag| tag.stands_out)
+            .filter_map(|tag| {
+                let share = outsized(tag.requests, self.monitored_requests, MIN_TELLING_COUNT)?;
+                Some(format!(
+                    "{} gets {} of the requests, which no resharding can spread; cache it in the \
                  client, or split it over several tags",
-                tag.name(),
-                percent(share)
-            ))
-        })
+                    tag.name(),
+                    percent(share)
+                ))
+            })
     }
 }
 

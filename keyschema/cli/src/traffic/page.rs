@@ -14,11 +14,19 @@ impl Report {
         }
         tables.push(self.slots_table());
 
-        let requests = format!(
+        let mut requests = format!(
             "{} in {:.1} seconds",
             with_commas(self.requests),
             self.seconds
         );
+        if let Some(Monitored {
+            ignored: ignored @ 1..,
+            ..
+        }) = self.monitored
+        {
+            requests += &format!(", {} ignored", with_commas(ignored));
+        }
+
         Page {
             title: "Key traffic",
             covered: self.covered.facts(Fact::new("Requests", requests)),
@@ -99,7 +107,7 @@ impl Monitored {
         let mut table = Table::new("Templates", &["requests", "share", "template"]);
 
         for load in &self.templates {
-            let entry = load.entry.as_deref().unwrap_or("(matches no entry)");
+            let entry = load.entry.as_deref().unwrap_or("(no current name)");
             let label = format!("{}  {entry}", load.template);
             let figures = [share(load.requests, self.monitored_requests)];
             table.rows.push(Row::new(load.requests, figures, label));

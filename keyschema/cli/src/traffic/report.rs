@@ -80,6 +80,10 @@ impl Report {
                 .covered
                 .note_unknown("which keys were used: that takes --monitor"),
         }
+        if report.monitored.is_none() && !report.covered.is_cluster && report.problems.is_empty() {
+            let warning = "nothing was checked: on a single server that takes --monitor";
+            report.warnings.push(warning.to_owned());
+        }
         if report.requests == 0 && report.problems.is_empty() {
             report
                 .warnings
@@ -179,6 +183,7 @@ impl Report {
             }
         }
 
+        self.problems.extend(requests.doubt().map(str::to_owned));
         self.findings.extend(misnamed(&requests, false));
         for expected in misnamed(&requests, true) {
             self.warnings.push(format!(

@@ -25,6 +25,10 @@ pub struct Requests<'a> {
     pub with_unknown_commands: u64,
     pub cut_off: u64,
     pub of_migrations: u64,
+    /// `--ignore` matches all their keys.
+    pub ignored: u64,
+    /// With some key that it does not match.
+    pub checked: u64,
     /// By the position of the entry.
     pub entries: Vec<Count>,
     pub misnamed: BTreeMap<Misnaming, Misnamed>,
@@ -80,6 +84,8 @@ impl<'a> Requests<'a> {
             with_unknown_commands: 0,
             cut_off: 0,
             of_migrations: 0,
+            ignored: 0,
+            checked: 0,
             entries: vec![Count::default(); rules.contract.entries().len()],
             misnamed: BTreeMap::new(),
             unknown: UnknownKeys::default(),
@@ -96,6 +102,19 @@ impl<'a> Requests<'a> {
         match &self.times {
             Some(times) => times.end() - times.start(),
             None => 0.0,
+        }
+    }
+
+    /// Why it would mean nothing that no name is wrong.
+    pub fn doubt(&self) -> Option<&'static str> {
+        let is_some_known = self.entries.iter().any(|entry| entry.requests > 0);
+
+        if self.checked == 0 && self.ignored > 0 {
+            Some("--ignore matches every key, so none was checked")
+        } else if self.checked > 0 && !is_some_known && self.misnamed.is_empty() {
+            Some("no request has a key of the contract, or nearly one; check --prefix and --schema")
+        } else {
+            None
         }
     }
 
@@ -177,6 +196,15 @@ impl<'a> Requests<'a> {
             }
             return;
         }
+
+        if keys
+            .iter()
+            .all(|(_, class)| matches!(class, Class::Ignored))
+        {
+            self.ignored += 1;
+            return;
+        }
+        self.checked += 1;
 
         let unknown = self.take_misnamed(keys, line);
         self.unknown.add_request(&unknown, &self.rules.mask);
