@@ -99,8 +99,8 @@ pub fn old_names(layout: &Layout, prefix: &str, current: Key, declared: &[Key]) 
     OldNames { current, old }
 }
 
-/// Whether `name` is retired, or another `#[was]` has as good a claim to it, as `user:<id>:cart` has to what
-/// `user:<id>:<field>` gives for the field `cart`.
+/// Whether `name` is retired, or another `#[was]` has as good a claim to it, as `user:<id>:cart`
+/// has to what `user:<id>:<field>` gives for the field `cart`.
 fn is_contested(layout: &Layout, prefix: &str, name: &Key, declared: &[Key]) -> bool {
     let is_channel = |entry: &Entry| entry.redis_type == Some(RedisType::Channel);
 
@@ -114,7 +114,7 @@ fn is_contested(layout: &Layout, prefix: &str, name: &Key, declared: &[Key]) -> 
         key.and_then(|key| read_values(other.after, key)).is_some()
     };
 
-    if layout.retired.iter().any(fits) {
+    if without_prefix(name, prefix).is_some_and(|key| layout.retires(key, name.entry.after)) {
         return true;
     }
 

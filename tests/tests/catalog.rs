@@ -405,3 +405,25 @@ fn a_collision_of_two_structs_names_its_cures_and_they_work() {
 
     assert_eq!(sessions!(OrgId), Ok(()));
 }
+
+#[test]
+fn no_struct_may_read_what_another_has_retired() {
+    schema!(Retiring: u64, "ctr:v2:{id}", retired = "ctr:{id}");
+    schema!(RetiringMore: u64, "a:{id}", retired = "user:<id>");
+    schema!(Reading: u64, "ctr:{id}");
+
+    #[derive(KeySchema)]
+    #[keys(#[was = "ctr:{id}"] entry = "b:{id}")]
+    struct Adopting {
+        #[hash_tag]
+        id: u64,
+    }
+
+    for catalog in [catalog![Retiring, Reading], catalog![Adopting, Retiring]] {
+        let error = catalog.check().unwrap_err().to_string();
+        assert!(error.contains("a retired name of `Retiring`"), "{error}");
+    }
+
+    // `user:<id>:cart` is more exact, so its keys were never those of `user:<id>`.
+    assert_eq!(catalog![RetiringMore, User].check(), Ok(()));
+}

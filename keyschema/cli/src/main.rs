@@ -17,6 +17,7 @@ mod quoted;
 mod ranking;
 mod report;
 mod rules;
+mod separators;
 mod server;
 mod slot;
 mod traffic;
@@ -101,13 +102,24 @@ fn without_secrets(mut error: clap::Error) -> clap::Error {
 
     for kind in QUOTED {
         // An empty value is how clap tells that one is missing.
-        let is_safe = |text: &str| text.is_empty() || text.starts_with('-');
+        let is_safe = |text: &str| text.is_empty() || is_like_flag(text);
 
         if let Some(ContextValue::String(text)) = error.get(kind)
             && !is_safe(text)
         {
             error.insert(kind, ContextValue::String("…".to_owned()));
+            // Its tip would quote the argument again.
+            error.remove(ContextKind::Suggested);
         }
     }
     error
+}
+
+/// Such as `--jsno`, or `--seconds <SECONDS>` as clap names one of ours.
+fn is_like_flag(text: &str) -> bool {
+    let name = text.split(" <").next().unwrap_or_default();
+    name.starts_with('-')
+        && name
+            .bytes()
+            .all(|byte| byte == b'-' || byte.is_ascii_lowercase())
 }

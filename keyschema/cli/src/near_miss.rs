@@ -20,6 +20,7 @@ use keyschema_core::{Index, MAX_VALUES, Piece, Shape, Template, join, read_value
 
 use crate::contract;
 use crate::output::printable;
+use crate::separators::holds_separator;
 
 /// Comparing takes time in proportion to the key's length, and its start says enough.
 const MAX_COMPARED_BYTES: usize = 256;
@@ -99,9 +100,15 @@ impl NearMisses {
     /// Of those that fit `key`, the likeliest mistake, and then the one with most literal text.
     pub fn likeliest(&self, key: &[u8]) -> Option<&NearMiss> {
         let key = str::from_utf8(key).ok()?;
+
+        // Between a retired and an earlier name, only the literal text decides, as in `migrate`.
+        let likelihood = |near: &&NearMiss| {
+            let mistake = near.mistake.max(Mistake::EarlierName);
+            (mistake, Reverse(near.literal_len()), near.mistake)
+        };
         self.candidates(key)
-            .filter(|near| near.read(key).is_some())
-            .min_by_key(|near| (near.mistake, Reverse(near.literal_len())))
+            .filter(|near| near.claims(key))
+            .min_by_key(likelihood)
     }
 
     fn add(
@@ -140,6 +147,13 @@ impl NearMiss {
     /// Its template without the prefix, safe to print.
     pub fn template(&self) -> String {
         printable(&written(self.pieces))
+    }
+
+    /// A retired name is no finding, so it must not take in keys that only happen to fit it.
+    fn claims(&self, key: &str) -> bool {
+        self.read(key).is_some_and(|texts| {
+            self.mistake != Mistake::Retired || !holds_separator(self.pieces, &texts)
+        })
     }
 
     /// As it stands in the schema, safe to print.

@@ -107,7 +107,14 @@ impl Entry {
     }
 }
 
-fn literal_len(pieces: &[Piece]) -> usize {
+/// The number of literal bytes, with those of composites. The more, the more exact a name is.
+///
+/// ```
+/// use keyschema_core::{Piece, Shape, literal_len};
+///
+/// assert_eq!(literal_len(&[Piece::Literal("user:"), Piece::Value("id", &Shape::Text)]), 5);
+/// ```
+pub fn literal_len(pieces: &[Piece]) -> usize {
     let len = |piece: &Piece| match piece {
         Piece::Literal(text) => text.len(),
         Piece::Value(_, Shape::Composite(fields)) => literal_len(fields),

@@ -47,7 +47,7 @@ mod template;
 pub use crate::commands::{Arguments, Command, KeyPositions};
 pub use crate::guard::ambiguous_format;
 pub use crate::index::Index;
-pub use crate::layout::{Entry, Layout};
+pub use crate::layout::{Entry, Layout, literal_len};
 pub use crate::message::Message;
 pub use crate::overlap::Overlap;
 pub use crate::pattern::{Pattern, PatternError, Run};

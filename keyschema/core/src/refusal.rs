@@ -263,8 +263,9 @@ impl fmt::Display for Refusal {
         f.write_str(match self {
             Self::Empty => "is empty",
             Self::Brace => {
-                "holds a brace, which could change the key's slot; after the tag, `#[verbatim]` \
-                 takes such text as it is, and `Escaped` takes it anywhere under another key"
+                "holds a brace, which could change the key's slot; plain text after the tag may \
+                 hold one in a `#[verbatim]` entry, and `Escaped` takes one anywhere, under \
+                 another key"
             }
             Self::BraceInTag => {
                 "holds a brace, which would change the key's slot; the template adds the braces \
@@ -273,8 +274,8 @@ impl fmt::Display for Refusal {
             Self::NoMatch(pattern) => return write!(f, "does not match `{pattern}`"),
             Self::Ambiguous => {
                 "is ambiguous beside the template's own text, so the key would read back with \
-                 other values; say where it ends, with a `pattern` or a type such as a date, or \
-                 mark the entry `#[verbatim]`"
+                 other values; say where it ends, with a `pattern` or a type such as a date, or, \
+                 for plain text outside the tag, mark the entry `#[verbatim]`"
             }
             Self::Unparsable => "displays as text that its `FromStr` does not read back",
             Self::Misspelled => "is not how its type is written in a key",

@@ -230,7 +230,7 @@ impl Shape {
 
     /// The length that all its spellings have, if they have one.
     #[inline]
-    pub(crate) const fn fixed_len(&self) -> Option<usize> {
+    pub const fn fixed_len(&self) -> Option<usize> {
         match self {
             Self::Uuid => Some(36),
             Self::Ulid => Some(26),

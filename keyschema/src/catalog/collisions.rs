@@ -1,6 +1,8 @@
 //! Whether templates of different structs can give one key.
 
-use keyschema_core::{Entry, Overlap, RedisType, Template};
+use std::mem;
+
+use keyschema_core::{Entry, Overlap, RedisType, Template, literal_len};
 
 use super::description::{Description, PrefixSource};
 
@@ -14,6 +16,8 @@ struct Listed {
     name: String,
     earlier: String,
     entry: &'static Entry,
+    /// Its struct's retired names, if it is the first entry there.
+    retired: &'static [Entry],
     takes_any_prefix: bool,
     template: Template<'static>,
 }
@@ -25,7 +29,7 @@ pub(super) fn between(schemas: &[&Description]) -> Vec<String> {
     let mut found = Vec::new();
     for listed in &entries {
         for other in &entries {
-            if other.schema == listed.schema || other.is_channel() != listed.is_channel() {
+            if other.schema == listed.schema {
                 continue;
             }
 
@@ -38,6 +42,15 @@ pub(super) fn between(schemas: &[&Description]) -> Vec<String> {
                     each.template
                 }
             });
+
+            for retired in listed.retired.iter().filter(|_| !other.is_channel()) {
+                let retired = Template::flat(retired.after).with_prefix(ours.prefix);
+                let label = format!("a retired name of `{}`", schemas[listed.schema].name);
+                found.extend(other.reading_of(retired, &label, theirs));
+            }
+            if other.is_channel() != listed.is_channel() {
+                continue;
+            }
 
             // Each pair comes up twice, and names of one kind need comparing only once.
             let is_first_time = other.schema < listed.schema;
@@ -85,6 +98,7 @@ fn list(schemas: &[&Description]) -> Vec<Listed> {
             _ => "",
         };
 
+        let mut retired = schema.layout.retired;
         for entry in schema.layout.entries {
             let name = format!("`{}::{}`", schema.name, entry.name);
             entries.push(Listed {
@@ -92,6 +106,7 @@ fn list(schemas: &[&Description]) -> Vec<Listed> {
                 earlier: format!("an earlier name of {name}"),
                 name,
                 entry,
+                retired: mem::take(&mut retired),
                 takes_any_prefix: matches!(schema.prefix, Some(PrefixSource::Argument)),
                 template: schema.layout.template(entry).with_prefix(prefix),
             });
@@ -106,10 +121,31 @@ impl Listed {
         matches!(self.entry.redis_type, Some(RedisType::Channel))
     }
 
+    /// A sentence if one of its names would take abandoned keys. A more exact name never had them.
+    fn reading_of(
+        &self,
+        retired: Template<'static>,
+        label: &str,
+        current: Template<'static>,
+    ) -> Option<String> {
+        let earlier = self
+            .earlier_names(current.prefix)
+            .map(|old| (old, &self.earlier));
+        let names = [(current, &self.name)].into_iter().chain(earlier);
+
+        names
+            .filter(|(name, _)| exactness(*name) <= exactness(retired))
+            .find_map(|(name, called)| sentence(&retired.overlap(name), label, called))
+    }
+
     fn earlier_names(&self, prefix: &'static str) -> impl Iterator<Item = Template<'static>> {
         let template = move |old: &Entry| Template::flat(old.after).with_prefix(old.prefix(prefix));
         self.entry.was.iter().map(template)
     }
+}
+
+fn exactness(template: Template<'static>) -> usize {
+    literal_len(&Vec::from_iter(template.pieces()))
 }
 
 fn sentence(overlap: &Overlap, first: &str, second: &str) -> Option<String> {

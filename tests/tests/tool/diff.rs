@@ -317,6 +317,29 @@ fn the_tag_moves_to_another_field() {
     );
     assert_eq!(unsure["status"], "ok");
     assert_eq!(unsure["unknown"][0]["rule"], "tag_renamed");
+
+    let behind_a_rename = report(
+        member!(user, org, a = "a:{user}"),
+        member!(
+            org,
+            user,
+            #[was = "a:{org}"]
+            a = "b:{org}"
+        ),
+    );
+    assert_eq!(behind_a_rename["unknown"][0]["rule"], "tag_renamed");
+
+    // Here both fields are in both names, so `migrate` knows which is which.
+    assert_findings(
+        member!(user, org, a = "a:{user}:<org>"),
+        member!(
+            org,
+            user,
+            #[was = "a:{<user>}:<org>"]
+            a = "b:{org}:<user>"
+        ),
+        &[],
+    );
 }
 
 #[test]
@@ -332,6 +355,12 @@ fn a_dropped_earlier_name_is_given_to_another_entry() {
     );
     assert_eq!(same_type["status"], "ok");
     assert_eq!(same_type["unknown"][0]["rule"], "earlier_name_in_use");
+
+    let handed_on = contract!(a: list = "a:{id}", #[was = "old:{id}"] b: set = "b:{id}");
+    assert_findings(renamed(), handed_on, &["earlier_name_reused"]);
+
+    let kept = report(renamed(), contract!(#[was = "old:{id}"] b: list = "a:{id}"));
+    assert_eq!(kept["unknown"], serde_json::json!([]));
 
     let rolled_back = report(renamed(), contract!(#[was = "a:{id}"] a: list = "old:{id}"));
     assert_eq!(rolled_back["status"], "ok");
@@ -405,6 +434,13 @@ fn a_retired_name_is_given_up_on_purpose() {
     );
     assert_findings(old(), entry_is_gone, &[]);
 
+    let still_read = contract!(
+        #[retired = "ctr:{id}:all"]
+        counter(name: &str) = "ctr:{id}:<name>",
+    );
+    let gone = contract!(all = "ctr:{id}:all");
+    assert_findings(gone, still_read, &["keys_taken_over"]);
+
     let another_name = contract!(
         #[keyschema(retired = "counter:{id}")]
         Lot(u64) { other = "other:{id}" }
@@ -431,4 +467,13 @@ fn a_pattern_narrows_text_and_verbatim_widens_it() {
         assert_findings(narrow.clone(), wide.clone(), &[]);
         assert_findings(wide, narrow, &["value_narrowed"]);
     }
+}
+
+#[test]
+fn an_entry_may_become_verbatim() {
+    assert_findings(
+        contract!(lock(queue: &str, class: &str) = "{id}:<queue>:<class>"),
+        contract!(#[verbatim = "any"] lock(queue: &str, class: &str) = "{id}:<queue>:<class>"),
+        &[],
+    );
 }

@@ -56,7 +56,8 @@ pub(in crate::emit) fn group(cx: &Context<'_>, group: &Group) -> String {
 pub(in crate::emit) fn pattern(cx: &Context<'_>, key: &Key) -> String {
     format!(
         "A SCAN pattern for every {} of this entity, with `*` for each parameter.\n\n\
-         It can match other entries too, so filter the hits through [`{}::parse_key`].",
+         A `*` matches separators too, so it can match other entries, or a field with a longer \
+         value. Read each hit with [`{}::parse_key`], and compare its entry and its fields.",
         code(&key.current.text),
         cx.name,
     )

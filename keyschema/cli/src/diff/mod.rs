@@ -3,6 +3,7 @@
 mod pairing;
 mod report;
 mod rereading;
+mod retired;
 mod reuse;
 mod rules;
 mod successors;
@@ -48,7 +49,7 @@ fn compare(old: &Contract, new: &Contract) -> Report {
 
     for &entry in old.entries() {
         match pairs(entry, &new_entries, new) {
-            Err(_) if rules::is_retired(entry, new) => changes.push(rules::retired(entry)),
+            Err(_) if retired::is_retired(entry, new) => changes.push(retired::check(entry, new)),
             Ok(pairs) => changes.extend(check(&pairs, old, new)),
             Err(change) => changes.push(change),
         }
@@ -87,7 +88,10 @@ fn check(pairs: &[Pair], old: &Contract, new: &Contract) -> Vec<Change> {
         Some(pair) if pair.origin == Origin::CurrentName => {
             changes.extend(rules::tag_renamed(pair))
         }
-        Some(pair) => changes.push(rules::renamed(pair)),
+        Some(pair) => {
+            changes.push(rules::renamed(pair));
+            changes.extend(rules::tag_renamed(pair).filter(|_| !pair.keeps_tag_value()));
+        }
         None => {}
     }
     changes

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use keyschema::Contract;
 use keyschema::contract::Entry;
-use keyschema_core::{Piece, Shape, Template, join, skeleton};
+use keyschema_core::{Piece, Shape, Template, join, skeleton, values};
 
 /// A whole template, with its braces as literals and no two literals side by side.
 pub type Pieces = Vec<Piece<String>>;
@@ -140,6 +140,16 @@ impl Pair {
         let has_prefix =
             self.new.schema().is_prefixed() && self.origin != Origin::EarlierNameWithoutPrefix;
         self.old.schema().is_prefixed() != has_prefix
+    }
+
+    /// Whether the old tag's field still stands in the new entry's template, under its name.
+    pub fn keeps_tag_value(&self) -> bool {
+        let mut names = values(self.old.pieces().tag).map(|(name, _)| name);
+        let new = self.new.declared();
+        names.all(|name| {
+            let mut others = values(new.before).chain(values(new.after));
+            others.any(|(other, _)| other == name)
+        })
     }
 
     fn keeps_name(&self) -> bool {

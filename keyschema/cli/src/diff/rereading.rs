@@ -12,6 +12,11 @@ const ANY_TEXT: Piece = Piece::Value("", &Shape::Text);
 
 /// The name of a value that is misread, and a key in which it is.
 pub fn misread_key(pair: &Pair) -> Option<(&'static str, String)> {
+    // It builds every key that it did, and makes no promise of how they are read.
+    if pair.new.declared().is_verbatim() {
+        return None;
+    }
+
     let old_shapes = values(&pair.old_pieces).map(|(_, shape)| shape);
     if old_shapes.eq(values(&pair.new_pieces).map(|(_, shape)| shape)) {
         return None;

@@ -4,7 +4,7 @@
 
 use keyschema::Contract;
 use keyschema::contract::Entry;
-use keyschema_core::{Overlap, Template};
+use keyschema_core::{Overlap, Template, skeleton};
 
 use super::report::{Change, Rule};
 use super::rules::is_channel;
@@ -16,6 +16,10 @@ pub fn find(old: Entry, before: &Contract, after: &Contract) -> Vec<Change> {
 
     for earlier in old.declared().was.iter().filter(|_| !is_channel(old)) {
         for &new in after.entries().iter().filter(|new| !is_channel(**new)) {
+            if is_handed_on(old, earlier, new, before) {
+                changes.push(change(old, earlier.template, new));
+                continue;
+            }
             let Overlap::Found(key) = Template::flat(earlier.after).overlap(new.pieces()) else {
                 continue;
             };
@@ -30,6 +34,34 @@ pub fn find(old: Entry, before: &Contract, after: &Contract) -> Vec<Change> {
     }
 
     changes
+}
+
+/// Whether `new` now declares that earlier name too, without being what has become of `old`.
+fn is_handed_on(
+    old: Entry,
+    earlier: &keyschema_core::Entry,
+    new: Entry,
+    before: &Contract,
+) -> bool {
+    let name = skeleton(earlier.after);
+    let declares = |entry: Entry, wanted: &str| {
+        let mut names = entry.declared().was.iter();
+        names.any(|was| skeleton(was.after) == wanted)
+    };
+    if !declares(new, &name) {
+        return false;
+    }
+
+    // Several entries may have had it, where the types of their values tell them apart.
+    let becomes_new = |entry: Entry| {
+        let current = skeleton(&entry.pieces().flatten());
+        skeleton(&new.pieces().flatten()) == current || declares(new, &current)
+    };
+    let mut holders = before
+        .entries()
+        .iter()
+        .filter(|entry| declares(**entry, &name));
+    new.to_string() != old.to_string() && !holders.any(|entry| becomes_new(*entry))
 }
 
 fn differ_in_type(old: Entry, new: Entry) -> bool {

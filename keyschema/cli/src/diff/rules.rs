@@ -1,7 +1,7 @@
 //! The rules that look at one entry, before and after.
 
+use keyschema::RedisType;
 use keyschema::contract::{Entry, Schema};
-use keyschema::{Contract, RedisType};
 use keyschema_core::{Piece, skeleton, values};
 
 use super::pairing::Pair;
@@ -44,30 +44,13 @@ pub fn changed(old: Entry, new: Entry) -> Change {
     };
 
     let message = format!(
-        "the {part} changed, to {}, so stored keys are stranded; add {} and migrate, or #[retired = {:?}] to \
-         abandon them",
+        "the {part} changed, to {}, so stored keys are stranded; add {} and migrate, or \
+         #[retired = {:?}] to abandon them",
         contract::template(new),
         was_attribute(old),
         old.template()
     );
     Change::new(rule, old, &message)
-}
-
-/// A field that is gone has no type, so a retired name is compared by its text alone.
-pub fn is_retired(old: Entry, new: &Contract) -> bool {
-    let given_up = skeleton(&old.pieces().flatten());
-
-    let mut retired = new
-        .schemas()
-        .iter()
-        .flat_map(|schema| schema.layout().retired);
-    retired.any(|name| name.template == old.template() || skeleton(name.after) == given_up)
-}
-
-pub fn retired(old: Entry) -> Change {
-    let message =
-        "is retired, so its stored keys are abandoned; `keyschema audit` counts what is left";
-    Change::new(Rule::Retired, old, message)
 }
 
 fn channel_changed(old: Entry) -> Change {

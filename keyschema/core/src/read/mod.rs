@@ -18,7 +18,7 @@ use std::cmp::Ordering;
 pub(crate) use self::section::{Lengths, fit};
 use self::section::{cut_values, fit_values, strip_literals};
 use crate::bytes::{find_brace, has_brace};
-use crate::layout::{Entry, Layout};
+use crate::layout::{Entry, Layout, literal_len};
 use crate::shape::{MAX_VALUES, Piece, Shape};
 use crate::template;
 
@@ -114,6 +114,16 @@ impl Layout {
 
         sections.has_more_braces = has_brace(sections.after);
         Some(sections)
+    }
+
+    /// Whether `key`, which fits the earlier name `earlier`, is abandoned all the same.
+    ///
+    /// A retired value has no type, so `user:<id>` also fits `user:7:cart`. The more exact name wins.
+    pub fn retires(&self, key: &str, earlier: &[Piece]) -> bool {
+        self.retired.iter().any(|retired| {
+            literal_len(retired.after) >= literal_len(earlier)
+                && read_values(retired.after, key).is_some()
+        })
     }
 
     /// The entry of the highest rank that fits, unless there is a tie. `lengths` says how it reads.

@@ -23,6 +23,10 @@ use crate::shape::{MAX_VALUES, Piece, Shape};
 /// A tag value up to this length is simply compared wherever it might be repeated.
 const SHORT_TAG_VALUE: usize = 64;
 
+/// Escaped text that starts inside a character such as `%C3%A9` ends within this many bytes. Such a
+/// stretch is quick to try again, and must not make a value forget a long one.
+const SHORT_STRETCH: usize = 6;
+
 /// Runs start to remember their failures only after this many, so that most keys need no allocation.
 const FREE_FAILURES: usize = 256;
 
@@ -210,7 +214,8 @@ impl<'a> Search<'a> {
             }
         }
 
-        if end > failed.end {
+        // After a pattern, the starts come from the right.
+        if end > failed.end || end - start > SHORT_STRETCH {
             self.failed[value] = Stretch { start, end };
         }
         None

@@ -115,3 +115,26 @@ fn a_long_repeat_of_the_tag_is_found_in_linear_time() {
     assert_eq!(read.value(0), "a:::");
     assert_eq!(read.value(1), "b");
 }
+
+/// A pattern tries its ends from the right, and text from the left.
+#[test]
+fn any_mix_of_text_and_patterns_is_read_in_linear_time() {
+    const KINDS: [Kind; 4] = [Kind::Text, Kind::Escaped, Kind::Verbatim, Kind::Pattern(0)];
+
+    for mix in 0..KINDS.len().pow(3) {
+        let mut template = Vec::new();
+        for place in 0..3 {
+            let kind = KINDS[mix / KINDS.len().pow(place) % KINDS.len()];
+            template.extend([Part::Value(kind), Part::Literal("a")]);
+        }
+        template.push(Part::Value(Kind::Byte));
+        let layout = layout(&[template]);
+
+        // In the second key, a colon ends each stretch that could be escaped text.
+        let stretch = "a".repeat(15_000);
+        for separator in ["", ":"] {
+            let key = format!("{{a}}{stretch}{separator}{stretch}{separator}x");
+            assert!(layout.read(&key).is_none(), "{mix}");
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use keyschema::{Adoption, Escaped, KeySchema, Prefix, catalog};
-use keyschema_tests::{Cluster, Server};
+use keyschema_tests::{Cluster, Server, tool};
 use redis::TypedCommands as _;
 
 use super::fixture::{
@@ -247,7 +247,8 @@ fn a_primary_that_owns_no_slot_yet_is_scanned() {
         newcomer.port()
     ));
 
-    assert_report(&run(&cluster.url(), &[]), 0, &[("moved", 1)]);
+    // The key is found, but others could have been missed on their way.
+    assert_report(&run(&cluster.url(), &[]), 2, &[("moved", 1)]);
 
     // No script can use its keys until the slot has settled.
     let applied = run(&cluster.url(), &["--apply", "--timeout", "1"]);
@@ -342,4 +343,61 @@ fn patterns_and_verbatim_text_are_moved_behind_a_prefix_that_is_passed_in() {
         r#"eu:limits:{org_ab},{"c":3}"#,
     ];
     assert_eq!(stored, expected);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_verbatim_key_that_could_be_another_entitys_is_left() {
+    #[derive(KeySchema)]
+    #[keys(
+        #[verbatim = "a class has colons"]
+        #[was = "unique:<queue>:<class>"]
+        lock(class: &str) = "unique:{queue}:<class>",
+    )]
+    struct Queue {
+        #[hash_tag]
+        queue: String,
+    }
+
+    let server = Server::standalone(&[]);
+    server.run::<()>("MSET unique:ruby:stats:Job 1 unique:mail:Job 1");
+
+    let run = run_for(&catalog![Queue], &server.url(), &["--apply"]);
+    assert_report(&run, 1, &[("moved", 1), ("holds_separator", 1)]);
+    assert_eq!(
+        all_keys(&server),
+        ["unique:ruby:stats:Job", "unique:{mail}:Job"]
+    );
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_short_retired_name_takes_in_no_longer_one() {
+    #[derive(KeySchema)]
+    #[keyschema(untagged, retired = "user:<id>")]
+    #[keys(#[was = "user:<id>:cart"] cart(id: u64) = "cart:<id>")]
+    struct Cache;
+
+    let server = Server::standalone(&[]);
+    server.run::<()>("MSET user:7 1 user:7:cart 1 user:8:cart 1 user:9:typo 1");
+
+    let contract = tool::File::new(catalog![Cache].to_json());
+    let audit = tool::run(&[
+        "audit",
+        "--json",
+        "--schema",
+        &contract,
+        "--url",
+        &server.url(),
+    ])
+    .json();
+    assert_eq!(audit["retired"][0]["keys"], 1);
+    assert_eq!(audit["findings"][0]["kind"], "earlier_name");
+    assert_eq!(audit["findings"][1]["kind"], "unknown");
+
+    let adoption = Cache::keys().cart_was(8).adopt(&mut server.connect());
+    assert_eq!(adoption.unwrap(), Adoption::Moved);
+
+    let run = run_for(&catalog![Cache], &server.url(), &["--apply"]);
+    assert_report(&run, 0, &[("moved", 1)]);
 }
