@@ -12,6 +12,7 @@ const MAX_REPORTED: usize = 20;
 /// An entry, with its place in the catalog.
 struct Listed {
     schema: usize,
+    schema_name: &'static str,
     /// How messages call it, and any of its earlier names.
     name: String,
     earlier: String,
@@ -20,6 +21,15 @@ struct Listed {
     retired: &'static [Entry],
     takes_any_prefix: bool,
     template: Template<'static>,
+    is_channel: bool,
+    has_other_names: bool,
+}
+
+/// An entry with the prefix that it has in one comparison.
+#[derive(Clone, Copy)]
+struct Named<'a> {
+    listed: &'a Listed,
+    template: Template<'static>,
 }
 
 /// A sentence for each pair that collides.
@@ -27,56 +37,77 @@ pub(super) fn between(schemas: &[&Description]) -> Vec<String> {
     let entries = list(schemas);
 
     let mut found = Vec::new();
-    for listed in &entries {
-        for other in &entries {
-            if other.schema == listed.schema {
-                continue;
+    for second in &entries {
+        for first in &entries {
+            if first.schema == second.schema {
+                break;
             }
 
-            // A prefix that is passed in may be just the one that the other struct has.
-            let may_share_prefix = listed.takes_any_prefix || other.takes_any_prefix;
-            let [ours, theirs] = [listed, other].map(|each| {
-                if may_share_prefix {
-                    each.template.with_prefix("")
-                } else {
-                    each.template
-                }
-            });
-
-            for retired in listed.retired.iter().filter(|_| !other.is_channel()) {
-                let retired = Template::flat(retired.after).with_prefix(ours.prefix);
-                let label = format!("a retired name of `{}`", schemas[listed.schema].name);
-                found.extend(other.reading_of(retired, &label, theirs));
-            }
-            if other.is_channel() != listed.is_channel() {
-                continue;
-            }
-
-            // Each pair comes up twice, and names of one kind need comparing only once.
-            let is_first_time = other.schema < listed.schema;
-            if is_first_time {
-                let overlap = theirs.overlap(ours);
-                found.extend(sentence(&overlap, &other.name, &listed.name));
-            }
-
-            for old in listed.earlier_names(ours.prefix) {
-                // `_was()` and `adopt` would take the other struct's key for an old one.
-                let overlap = old.overlap(theirs);
-                found.extend(sentence(&overlap, &other.name, &listed.earlier));
-
-                // Both structs would adopt the same stored key.
-                for others_old in other.earlier_names(theirs.prefix).filter(|_| is_first_time) {
-                    let overlap = old.overlap(others_old);
-                    found.extend(sentence(&overlap, &other.earlier, &listed.earlier));
-                }
-            }
-
+            compare(first, second, &mut found);
             if found.len() >= MAX_REPORTED {
                 return found;
             }
         }
     }
     found
+}
+
+fn compare(first: &Listed, second: &Listed, found: &mut Vec<String>) {
+    // A prefix that is passed in may be just the one that the other struct has.
+    let mut templates = [first.template, second.template];
+    if first.takes_any_prefix || second.takes_any_prefix {
+        templates = templates.map(|template| template.with_prefix(""));
+    }
+
+    let is_same_kind = first.is_channel == second.is_channel;
+    if is_same_kind
+        && let Some(collision) = sentence(
+            &templates[0].overlap(templates[1]),
+            &first.name,
+            &second.name,
+        )
+    {
+        found.push(collision);
+    }
+
+    // Most entries have no other names, and there are many pairs.
+    if !first.has_other_names && !second.has_other_names {
+        return;
+    }
+    let first = Named {
+        listed: first,
+        template: templates[0],
+    };
+    let second = Named {
+        listed: second,
+        template: templates[1],
+    };
+
+    for (ours, theirs) in [(first, second), (second, first)] {
+        found.extend(ours.retired_but_read_by(theirs));
+
+        // `_was()` and `adopt` would take the other struct's key for an old one.
+        for old in ours.earlier_names().filter(|_| is_same_kind) {
+            let overlap = old.overlap(theirs.template);
+            found.extend(sentence(
+                &overlap,
+                &theirs.listed.name,
+                &ours.listed.earlier,
+            ));
+        }
+    }
+
+    // Both structs would adopt the same stored key.
+    for old in first.earlier_names().filter(|_| is_same_kind) {
+        for other in second.earlier_names() {
+            let overlap = other.overlap(old);
+            found.extend(sentence(
+                &overlap,
+                &first.listed.earlier,
+                &second.listed.earlier,
+            ));
+        }
+    }
 }
 
 fn list(schemas: &[&Description]) -> Vec<Listed> {
@@ -106,6 +137,9 @@ fn list(schemas: &[&Description]) -> Vec<Listed> {
                 earlier: format!("an earlier name of {name}"),
                 name,
                 entry,
+                schema_name: schema.name,
+                is_channel: entry.redis_type == Some(RedisType::Channel),
+                has_other_names: !entry.was.is_empty() || !retired.is_empty(),
                 retired: mem::take(&mut retired),
                 takes_any_prefix: matches!(schema.prefix, Some(PrefixSource::Argument)),
                 template: schema.layout.template(entry).with_prefix(prefix),
@@ -115,32 +149,36 @@ fn list(schemas: &[&Description]) -> Vec<Listed> {
     entries
 }
 
-impl Listed {
-    /// Channels have a namespace of their own.
-    fn is_channel(&self) -> bool {
-        matches!(self.entry.redis_type, Some(RedisType::Channel))
-    }
-
-    /// A sentence if one of its names would take abandoned keys. A more exact name never had them.
-    fn reading_of(
-        &self,
-        retired: Template<'static>,
-        label: &str,
-        current: Template<'static>,
-    ) -> Option<String> {
-        let earlier = self
-            .earlier_names(current.prefix)
-            .map(|old| (old, &self.earlier));
-        let names = [(current, &self.name)].into_iter().chain(earlier);
-
-        names
-            .filter(|(name, _)| exactness(*name) <= exactness(retired))
-            .find_map(|(name, called)| sentence(&retired.overlap(name), label, called))
-    }
-
-    fn earlier_names(&self, prefix: &'static str) -> impl Iterator<Item = Template<'static>> {
+impl Named<'_> {
+    fn earlier_names(self) -> impl Iterator<Item = Template<'static>> {
+        let prefix = self.template.prefix;
         let template = move |old: &Entry| Template::flat(old.after).with_prefix(old.prefix(prefix));
-        self.entry.was.iter().map(template)
+        self.listed.entry.was.iter().map(template)
+    }
+
+    /// A sentence if a name of `reader` would take keys that this struct has abandoned. A more exact
+    /// name never had them.
+    fn retired_but_read_by(self, reader: Self) -> Option<String> {
+        if reader.listed.is_channel {
+            return None;
+        }
+
+        let mut names = vec![(reader.template, &reader.listed.name)];
+        names.extend(
+            reader
+                .earlier_names()
+                .map(|old| (old, &reader.listed.earlier)),
+        );
+
+        self.listed.retired.iter().find_map(|retired| {
+            let retired = Template::flat(retired.after).with_prefix(self.template.prefix);
+            let label = format!("a retired name of `{}`", self.listed.schema_name);
+
+            names
+                .iter()
+                .filter(|(name, _)| exactness(*name) <= exactness(retired))
+                .find_map(|(name, called)| sentence(&retired.overlap(*name), &label, called))
+        })
     }
 }
 
