@@ -53,6 +53,7 @@ use crate::push::Push as _;
 /// | Attribute | On | Meaning |
 /// |---|---|---|
 /// | `#[keys(name(params): type = "template", ..)]` | the struct | A key. Parameters and type are optional. |
+/// | `#[keys(name: hash<String, u32> = "template", ..)]` | the struct | A typed key, which has the commands of its type and keeps its TTL. |
 /// | `#[keys(name(params) = [a, b(x)], ..)]` | the struct | A group of keys. |
 /// | `#[ttl = "30d"]` | a key | Its longest life, in `ms`, `s`, `m`, `h` or `d`. |
 /// | `#[was = "template"]` | a key | An earlier name. |

@@ -91,5 +91,16 @@ pub(crate) fn variant(name: &str) -> String {
 
 /// A path or an expression as a user would write it.
 pub(crate) fn source(tokens: &TokenStream) -> String {
-    tokens.to_string().replace(" :: ", "::")
+    let mut text = tokens.to_string();
+    for (spaced, plain) in [
+        (" :: ", "::"),
+        (" <", "<"),
+        ("< ", "<"),
+        (" >", ">"),
+        (" ,", ","),
+        (" ;", ";"),
+    ] {
+        text = text.replace(spaced, plain);
+    }
+    text
 }

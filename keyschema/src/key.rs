@@ -53,7 +53,8 @@ impl Key {
         self.slot
     }
 
-    /// The longest life that the entry's `#[ttl]` allows. Setting it is up to the caller.
+    /// The longest life that the entry's `#[ttl]` allows. A typed write sets it, and the client's own
+    /// commands do not.
     pub fn ttl(&self) -> Option<Duration> {
         self.entry.ttl_ms.map(Duration::from_millis)
     }

@@ -30,7 +30,8 @@
 //!
 //! | Feature | Gives | Pulls in |
 //! |---|---|---|
-//! | `redis` | Keys as arguments of redis-rs, sync and async; `OldNames::adopt` | redis, with none of its features, sha1_smol and futures-timer |
+//! | `redis` | The commands of [typed keys](typed), and `atomic`; keys as arguments of redis-rs, sync and async; `OldNames::adopt` | redis, with none of its features, sha1_smol and futures-timer |
+//! | `json` | `Json<T>` as the value of a typed key | serde, serde_json |
 //! | `fred` | Keys as arguments of fred | fred, with none of its features |
 //! | `lua` | `#[scripts]`, checked at compile time | full_moon (MPL-2.0) and sha1_smol, at build time only |
 //! | `catalog` | `catalog!`: checks across structs, Markdown and the JSON contract; `Contract`, which loads that JSON | serde, serde_json, similar |
@@ -45,6 +46,8 @@ mod buffer;
 #[cfg(feature = "catalog")]
 mod catalog;
 mod client;
+#[cfg(feature = "redis")]
+pub mod command;
 #[cfg(feature = "catalog")]
 pub mod contract;
 mod crc;
@@ -66,6 +69,7 @@ mod script;
 mod slot;
 #[doc(hidden)]
 mod tag;
+pub mod typed;
 mod unique;
 #[doc(hidden)]
 mod writer;
@@ -81,6 +85,9 @@ pub use keyschema_derive::{KeyPart, KeySchema, StableId};
 pub use crate::batch::{Batch, by_slot};
 #[cfg(feature = "catalog")]
 pub use crate::catalog::Catalog;
+#[cfg(feature = "redis")]
+#[doc(no_inline)]
+pub use crate::command::{Command, atomic};
 #[cfg(feature = "catalog")]
 pub use crate::contract::Contract;
 pub use crate::entity::Entity;
@@ -96,3 +103,8 @@ pub use crate::same_slot::SameSlot;
 #[cfg(feature = "lua")]
 pub use crate::script::{ScriptArgument, ScriptCall, ScriptText};
 pub use crate::slot::{SLOT_COUNT, slot};
+#[doc(no_inline)]
+pub use crate::typed::Codec;
+#[cfg(feature = "json")]
+#[doc(no_inline)]
+pub use crate::typed::Json;

@@ -4,7 +4,7 @@
 pub use std::borrow::Borrow;
 pub use std::clone::Clone;
 pub use std::cmp::{Eq, PartialEq};
-pub use std::convert::AsRef;
+pub use std::convert::{AsRef, From};
 pub use std::fmt::{Debug, Formatter};
 pub use std::hash::{Hash, Hasher};
 pub use std::mem::discriminant;
@@ -29,13 +29,16 @@ pub use crate::part::as_part::{AsPart, Borrowed, Declared};
 pub use crate::part::displayed::Displayed;
 pub use crate::part::probe::{NoKeyPart, Probe};
 pub use crate::part::signatures::{Parsed, Passed, Returned};
-pub use crate::part::{KeyPart, OptOuts, StableId, Text, Value};
+pub use crate::part::{KeyPart, OptOuts, Spelled, StableId, Text, Value};
 pub use crate::prefix::Prefix;
 pub use crate::same_slot::{Keys, SameSlot};
 #[cfg(feature = "lua")]
 pub use crate::script::{ScriptCall, ScriptText, arguments::Arguments, join, script_call};
 pub use crate::slot::portable_slot;
 pub use crate::tag::Tag;
+pub use crate::typed::{
+    ChannelKey, Codec, HashKey, ListKey, SetKey, StringKey, TypedGroup, ZsetKey,
+};
 pub use crate::writer::{AsItIs, Parts, Writer};
 pub use crate::{
     __keyschema_impl_entity as impl_entity, __keyschema_impl_handle as impl_handle,
@@ -74,7 +77,8 @@ macro_rules! __keyschema_with_lua {
     ({ $($items:tt)* } else { $($error:tt)* }) => { $($error)* };
 }
 
-/// The standard traits of a handle, with the number of its field for the prefix if it has one. The standard derives would be slower to compile.
+/// The standard traits of a handle, with the number of its field for the prefix if it has one. The
+/// standard derives would be slower to compile.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __keyschema_impl_handle {
@@ -155,6 +159,6 @@ pub fn tag_for<T>(handle: Result<T, Error>, template: &'static str) -> Result<T,
 
 /// A key that takes no values, unless the tag was refused.
 #[inline(always)]
-pub fn key_of<H>(handle: Result<H, Error>, accessor: fn(&H) -> Key) -> Result<Key, Error> {
+pub fn key_of<H, K>(handle: Result<H, Error>, accessor: fn(&H) -> K) -> Result<K, Error> {
     Ok(accessor(&handle?))
 }

@@ -57,14 +57,11 @@ impl SameSlot {
     /// ```
     pub fn new(keys: impl IntoIterator<Item: Into<Key>>) -> Result<Self, Error> {
         let keys: Vec<Key> = keys.into_iter().map(Into::into).collect();
-        let (first, others) = keys.split_first().ok_or_else(Error::no_keys)?;
-
-        let hashed = first.hashed();
-        if others.iter().any(|key| key.hashed() != hashed) {
-            let places = keys.iter().map(Key::template_and_slot);
-            return Err(Error::cross_slot(places.collect()));
+        if keys.is_empty() {
+            return Err(Error::no_keys());
         }
 
+        ensure_same_tag(keys.iter())?;
         Ok(Self(Keys::Many(keys)))
     }
 
@@ -89,6 +86,19 @@ impl SameSlot {
     pub fn slot(&self) -> u16 {
         self[0].slot()
     }
+}
+
+pub(crate) fn ensure_same_tag<'k>(
+    keys: impl Iterator<Item = &'k Key> + Clone,
+) -> Result<(), Error> {
+    let mut hashed = keys.clone().map(Key::hashed);
+    let first = hashed.next();
+
+    if hashed.any(|other| Some(other) != first) {
+        let places = keys.map(Key::template_and_slot);
+        return Err(Error::cross_slot(places.collect()));
+    }
+    Ok(())
 }
 
 impl Deref for SameSlot {

@@ -7,7 +7,7 @@ use super::context::Context;
 use super::forward::{self, Target, TargetKind};
 use super::methods::{Impls, Method, MethodKind, Methods};
 use super::returns::{Fails, Returns};
-use super::{docs, expressions, prefix};
+use super::{docs, expressions, prefix, typed};
 use crate::model::{Call, Group, Key};
 use crate::names;
 
@@ -54,7 +54,7 @@ pub(super) fn add_key(cx: &Context<'_>, key: &Key, impls: &mut Impls) {
 
 fn key_body(cx: &Context<'_>, key: &Key, returns: &Returns) -> TokenStream {
     if let Some(fixed) = expressions::fixed_key(cx, key) {
-        return fixed;
+        return typed::of_key(key, fixed);
     }
 
     let index = key.index;
@@ -62,8 +62,8 @@ fn key_body(cx: &Context<'_>, key: &Key, returns: &Returns) -> TokenStream {
     let args = quote!(&__KEYSCHEMA_LAYOUT, #index, #parts);
 
     match returns.fails {
-        Fails::Never => quote!(self.0.key(#args)),
-        _ => returns.of_result(cx, quote!(self.0.checked_key(#args))),
+        Fails::Never => typed::of_key(key, quote!(self.0.key(#args))),
+        _ => returns.of_result(cx, typed::of_result(key, quote!(self.0.checked_key(#args)))),
     }
 }
 
@@ -139,7 +139,7 @@ pub(super) fn add_group(cx: &Context<'_>, group: &Group, impls: &mut Impls) {
         fails = fails.or(&expressions::call_fails(cx, call));
     }
     let returns = Returns {
-        value: quote!(__keyschema::SameSlot),
+        value: typed::group_type(group, &cx.schema.keys),
         fails,
     };
 
@@ -147,7 +147,8 @@ pub(super) fn add_group(cx: &Context<'_>, group: &Group, impls: &mut Impls) {
     for call in &group.calls {
         keys.push(expressions::call(cx, call, &returns));
     }
-    let body = returns.of_value(cx, expressions::same_slot(&keys));
+    let value = typed::of_same_slot(group, expressions::same_slot(&keys));
+    let body = returns.of_value(cx, value);
 
     let target = Target {
         kind: TargetKind::Group,

@@ -18,6 +18,12 @@ pub(crate) fn require_stable_id(ty: &ValueType) -> TokenStream {
     quote!(let _ = <#ty as __keyschema::StableId>::PART_IS_STABLE;)
 }
 
+/// A statement that fails to compile, at `ty`, unless that is a `Codec`.
+pub(crate) fn require_codec(ty: &ValueType) -> TokenStream {
+    let ty = ty.with_lifetime("static");
+    quote!(let _ = <#ty as __keyschema::Codec>::FORMAT;)
+}
+
 /// An expression that fails to evaluate, at `span`, if `check` gives a message.
 pub(crate) fn guard(span: Span, check: &TokenStream) -> TokenStream {
     let message = names::local("message");

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::assertions::{guard, require_key_part, require_stable_id};
+use super::assertions::{guard, require_codec, require_key_part, require_stable_id};
 use super::context::Context;
 use crate::model::{Key, Schema, ValueList};
 use crate::push::Push as _;
@@ -42,6 +42,17 @@ fn required_traits(schema: &Schema<'_>) -> TokenStream {
     }
     for part in &parts {
         statements.push(require_key_part(&part.ty));
+    }
+
+    // Each type is asserted once, since that takes the compiler's time.
+    let mut seen = Vec::new();
+    for stored in schema.keys.iter().filter_map(|key| key.stored.as_ref()) {
+        for value in &stored.values {
+            if !seen.contains(&&value.text) {
+                seen.push(&value.text);
+                statements.push(require_codec(value));
+            }
+        }
     }
 
     if statements.is_empty() {

@@ -70,7 +70,23 @@ fn key(key: &Key) -> TokenStream {
         None => quote!(__keyschema::None),
     };
 
-    quote!(__keyschema::KeyDescription { description: #description, ttl: #ttl })
+    let mut values = Vec::new();
+    if let Some(stored) = &key.stored {
+        for (value, rust_type) in stored.values.iter().zip(stored.written()) {
+            let ty = value.with_lifetime("static");
+            values.push(quote! {
+                __keyschema::ValueDescription {
+                    rust_type: #rust_type,
+                    format: <#ty as __keyschema::Codec>::FORMAT,
+                    shape: <#ty as __keyschema::Codec>::SHAPE,
+                }
+            });
+        }
+    }
+
+    quote! {
+        __keyschema::KeyDescription { description: #description, ttl: #ttl, values: &[#(#values),*] }
+    }
 }
 
 fn group(group: &Group, schema: &Schema<'_>) -> TokenStream {

@@ -6,14 +6,14 @@ use quote::{TokenStreamExt as _, quote};
 use super::context::Context;
 use super::returns::{Fails, Returns};
 use super::values::Side;
-use super::{prefix, values};
+use super::{prefix, typed, values};
 use crate::model::{Argument, Call, EarlierName, Key, Piece, TemplateView};
 use crate::names;
 
 /// What the handle's method for `key` returns.
 pub(super) fn key_returns(key: &Key) -> Returns {
     Returns {
-        value: quote!(__keyschema::Key),
+        value: typed::key_type(key),
         fails: Fails::taking(&key.accessor.inputs),
     }
 }
@@ -152,10 +152,11 @@ pub(super) fn call(cx: &Context<'_>, call: &Call, caller: &Returns) -> TokenStre
     let call = quote!(Self::#method(self, #(#args),*));
 
     let callee = key_returns(key);
-    match callee.fails {
+    let built = match callee.fails {
         Fails::Never => call,
         _ => caller.try_result(cx, &callee.to_result(cx, call)),
-    }
+    };
+    typed::to_key(key, built)
 }
 
 /// Whether the key of `call` can be refused.

@@ -45,7 +45,7 @@ pub(super) fn add_helpers(cx: &Context<'_>, methods: &mut Methods) {
     let new_handle = constructor.to_result(cx, new_handle(cx));
 
     let key = Returns {
-        value: quote!(__keyschema::Key),
+        value: quote!(__Key),
         fails: constructor.fails,
     };
     let key_type = key.ty(cx);
@@ -66,11 +66,11 @@ pub(super) fn add_helpers(cx: &Context<'_>, methods: &mut Methods) {
 
         #[doc(hidden)]
         #[inline(always)]
-        fn __keyschema_key(
+        fn __keyschema_key<__Key>(
             &self,
             #prefix_parameter
             #template: &'static ::core::primitive::str,
-            #accessor: fn(&#handle) -> __keyschema::Key,
+            #accessor: fn(&#handle) -> __Key,
         ) -> #key_type {
             #new_key
         }

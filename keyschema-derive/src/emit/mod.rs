@@ -22,6 +22,7 @@ mod returns;
 mod schema;
 #[cfg(feature = "lua")]
 mod scripts;
+mod typed;
 mod values;
 
 pub(crate) use self::schema::schema;

@@ -1,8 +1,11 @@
 //! An entry that is a list of keys.
 
+use keyschema_core::RedisType;
+
 use super::accessor::{Accessor, unshadowed_fields};
 use super::call::{Call, Lookup};
 use super::key::Key;
+use super::stored::MAX_TYPED_MEMBERS;
 use super::value::ValueList;
 use crate::errors::Errors;
 use crate::syntax::entries::{Entry, Member};
@@ -10,6 +13,8 @@ use crate::syntax::entries::{Entry, Member};
 pub(crate) struct Group {
     pub(crate) accessor: Accessor,
     pub(crate) calls: Vec<Call>,
+    /// All its members are typed, and none is a channel.
+    pub(crate) is_typed: bool,
 }
 
 impl Group {
@@ -53,10 +58,24 @@ impl Group {
             report_unused_params(entry, &params, &used, errors);
         }
 
+        let can_be_read = |call: &Call| {
+            let key = &lookup.keys[call.key];
+            key.stored.is_some() && key.redis_type != Some(RedisType::Channel)
+        };
+        let is_typed = !calls.is_empty() && calls.iter().all(can_be_read);
+        if is_typed && calls.len() > MAX_TYPED_MEMBERS {
+            let message = format!(
+                "a group of typed keys is read as a tuple, so it has at most {MAX_TYPED_MEMBERS} \
+                 members; split `{name}`, and join the reads with `keyschema::atomic`"
+            );
+            errors.add(name, &message);
+        }
+
         let fields = unshadowed_fields(&used, &entry.params, errors);
         Self {
             accessor: Accessor::new(name, &entry.description, fields, params),
             calls,
+            is_typed,
         }
     }
 

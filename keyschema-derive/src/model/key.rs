@@ -8,6 +8,7 @@ use super::hash_tag::HashTag;
 use super::key_name::{CurrentName, EarlierName, Resolver};
 use super::retired::RetiredName;
 use super::scope::Scope;
+use super::stored::Stored;
 use super::value::{TemplateView, ValueList};
 use crate::errors::Errors;
 use crate::names;
@@ -26,6 +27,8 @@ pub(crate) struct Key {
     /// Why its text is written as it is.
     pub(crate) verbatim: Option<String>,
     pub(crate) redis_type: Option<RedisType>,
+    /// Only a typed key has it.
+    pub(crate) stored: Option<Stored>,
     pub(crate) ttl: Option<Ttl>,
     /// The other keys whose literal text does not rule out a collision, in ascending order.
     pub(crate) rivals: Vec<usize>,
@@ -89,6 +92,13 @@ impl Key {
             report_nothing_verbatim(reason, &current, errors);
         }
 
+        let stored = match (&entry.key_type, entry.redis_type) {
+            (Some(declared), Some(redis_type)) => {
+                Stored::new(declared, redis_type, scope.input, errors)
+            }
+            _ => None,
+        };
+
         let fields = current.values.fields();
         Self {
             index,
@@ -98,6 +108,7 @@ impl Key {
             retired,
             verbatim: entry.verbatim.as_ref().map(LitStr::value),
             redis_type: entry.redis_type,
+            stored,
             ttl: entry.ttl.clone(),
             rivals: Vec::new(),
             is_sound,
@@ -111,6 +122,12 @@ impl Key {
             after: &self.current.after,
             ..tag.template()
         }
+    }
+
+    /// `hash` or `hash<String, u32>`, if it declares a type.
+    pub(crate) fn written_type(&self) -> Option<String> {
+        let values = self.stored.as_ref().map(Stored::written);
+        Some(self.redis_type?.written(&values.unwrap_or_default()))
     }
 
     /// Whether it has a `<name>_pattern`.

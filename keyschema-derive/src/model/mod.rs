@@ -16,6 +16,7 @@ mod schema;
 mod scope;
 #[cfg(feature = "lua")]
 mod script;
+mod stored;
 mod tag_field;
 mod value;
 
@@ -29,4 +30,5 @@ pub(crate) use self::retired::RetiredName;
 pub(crate) use self::schema::Schema;
 #[cfg(feature = "lua")]
 pub(crate) use self::script::{Checking, Script, ScriptArg, ScriptKey};
+pub(crate) use self::stored::Stored;
 pub(crate) use self::value::{Passing, Piece, TemplateView, Value, ValueList};

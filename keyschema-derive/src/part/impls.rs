@@ -19,6 +19,9 @@ pub(crate) fn emit(part: &Part<'_>) -> TokenStream {
     }
     items.push(required_traits(part));
 
+    let spelled = impl_header(part, &quote!(__keyschema::Spelled for));
+    items.push(quote!(#[automatically_derived] #[doc(hidden)] #spelled {}));
+
     match &part.form {
         Form::Displayed(field) => items.push(displayed_impl(part, field)),
         Form::Composite(format) if !is_generic(part) => {

@@ -7,6 +7,7 @@ use syn::parse::ParseStream;
 use syn::{Attribute, Expr, LitStr, Token};
 
 use super::attributes::{copy, description, string_value};
+use super::key_type::{self, KeyType};
 use super::list::{delimited, read_attributes, read_items, skip_to_comma};
 use super::params::{self, Param};
 use super::ttl::Ttl;
@@ -19,6 +20,8 @@ pub(crate) struct Entry {
     pub(crate) description: String,
     pub(crate) params: Vec<Param>,
     pub(crate) redis_type: Option<RedisType>,
+    /// As it is declared, with any value types.
+    pub(crate) key_type: Option<KeyType>,
     pub(crate) ttl: Option<Ttl>,
     pub(crate) was: Vec<Was>,
     pub(crate) retired: Vec<LitStr>,
@@ -55,7 +58,7 @@ fn entry(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Entry> {
     let attrs = Attribute::parse_outer(input)?;
     let name: Ident = input.parse()?;
     let params = params::parse(input, errors);
-    let type_name = type_name(input)?;
+    let key_type = key_type::parse(input)?;
     let body = body(input, &name, errors)?;
 
     let mut entry = Entry {
@@ -63,6 +66,7 @@ fn entry(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Entry> {
         description: description(&attrs),
         params,
         redis_type: None,
+        key_type: None,
         ttl: None,
         was: Vec::new(),
         retired: Vec::new(),
@@ -71,21 +75,14 @@ fn entry(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Entry> {
         is_damaged: errors.count() > errors_before,
     };
 
-    if let Some(type_name) = &type_name {
-        entry.set_type(type_name, errors);
+    if let Some(key_type) = key_type {
+        entry.set_type(&key_type.name, errors);
+        entry.key_type = Some(key_type);
     }
     for attr in &attrs {
         entry.apply(attr, errors);
     }
     Ok(entry)
-}
-
-/// `: hash`, if it is there.
-fn type_name(input: ParseStream<'_>) -> syn::Result<Option<Ident>> {
-    if input.parse::<Token![:]>().is_err() {
-        return Ok(None);
-    }
-    Ok(Some(input.parse()?))
 }
 
 /// `= "template"` or `= [member, ..]`.

@@ -2,6 +2,7 @@
 
 pub(crate) mod attributes;
 pub(crate) mod entries;
+pub(crate) mod key_type;
 mod list;
 pub(crate) mod options;
 pub(crate) mod params;

@@ -59,6 +59,14 @@ impl RedisType {
         }
     }
 
+    /// As a schema declares it with these value types, such as `hash<String, u32>`.
+    pub fn written(self, value_types: &[String]) -> String {
+        match value_types {
+            [] => self.name().to_owned(),
+            _ => format!("{self}<{}>", value_types.join(", ")),
+        }
+    }
+
     /// The type that has this [`name`](Self::name).
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|known| known.name() == name)

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use keyschema_core::Layout;
+use keyschema_core::{Layout, Shape};
 
 use crate::part::OptOuts;
 use crate::prefix::Prefix;
@@ -42,6 +42,15 @@ pub struct KeyDescription {
     pub description: &'static str,
     /// As it is declared.
     pub ttl: Option<&'static str>,
+    /// None for a key that is not typed.
+    pub values: &'static [ValueDescription],
+}
+
+#[derive(Debug)]
+pub struct ValueDescription {
+    pub rust_type: &'static str,
+    pub format: &'static str,
+    pub shape: Option<&'static Shape>,
 }
 
 #[derive(Debug)]

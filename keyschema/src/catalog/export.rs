@@ -1,8 +1,8 @@
 //! From the derive's descriptions to the JSON contract.
 
-use keyschema_core::{Entry, Layout, Overlap, Template};
+use keyschema_core::{Entry, Layout, Overlap, Piece, Template};
 
-use super::description::{Description, GroupDescription, ScriptDescription};
+use super::description::{Description, GroupDescription, ScriptDescription, ValueDescription};
 use super::vectors;
 use crate::contract::json;
 use crate::contract::part::{Part, from_pieces};
@@ -84,11 +84,24 @@ fn entry(schema: &Description, index: usize) -> json::Entry {
         description: schema.keys[index].description.into(),
         template: entry.template.into(),
         redis_type: entry.redis_type.map(|redis_type| redis_type.name().into()),
+        value_types: schema.keys[index].values.iter().map(value_type).collect(),
         ttl_ms: entry.ttl_ms,
         before: from_pieces(entry.before),
         after: from_pieces(entry.after),
         was: entry.was.iter().map(earlier_name).collect(),
         vectors: vectors::of_entry(schema.layout, index),
+    }
+}
+
+fn value_type(value: &ValueDescription) -> json::ValueType {
+    let spelling = value
+        .shape
+        .and_then(|shape| from_pieces(&[Piece::Value("value", shape)]).pop());
+
+    json::ValueType {
+        rust_type: value.rust_type.into(),
+        format: value.format.into(),
+        spelling,
     }
 }
 

@@ -1,9 +1,11 @@
 //! The key layout as a page for a team's wiki.
 
 use keyschema_core::markdown::{code, code_list, earlier_name, row, table_head, text};
-use keyschema_core::{Entry, Piece, RedisType};
+use keyschema_core::{Entry, Piece};
 
-use super::description::{Checked, Description, GroupDescription, ScriptDescription};
+use super::description::{
+    Checked, Description, GroupDescription, ScriptDescription, ValueDescription,
+};
 
 const INTRODUCTION: &str = "\
 # Redis keys
@@ -94,11 +96,33 @@ fn key_row(schema: &Description, index: usize) -> [String; 7] {
         text(entry.name),
         code(entry.template),
         code(&example),
-        entry.redis_type.map_or("", RedisType::name).to_owned(),
+        type_cell(entry, key.values),
         key.ttl.unwrap_or_default().to_owned(),
         sentences.join(" "),
         earlier_names.join(", "),
     ]
+}
+
+/// With the formats, since a reader in another language has no use for the names of Rust types alone.
+fn type_cell(entry: &Entry, values: &[ValueDescription]) -> String {
+    let Some(redis_type) = entry.redis_type else {
+        return String::new();
+    };
+    if values.is_empty() {
+        return redis_type.name().to_owned();
+    }
+
+    let names: Vec<String> = values.iter().map(|value| value.rust_type.into()).collect();
+    let format = |value: &ValueDescription| match value.shape {
+        Some(shape) if value.format == "spelled" => shape.description(),
+        _ => text(value.format),
+    };
+    let formats: Vec<String> = values.iter().map(format).collect();
+    format!(
+        "{}: {}",
+        code(&redis_type.written(&names)),
+        formats.join(" to ")
+    )
 }
 
 fn group_row(group: &GroupDescription) -> [String; 3] {

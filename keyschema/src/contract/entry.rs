@@ -8,6 +8,7 @@ use keyschema_core::{RedisType, Template, values};
 
 use super::build;
 use super::schema::Schema;
+use super::stored::ValueType;
 use crate::error::Error;
 use crate::key::Key;
 
@@ -55,6 +56,12 @@ impl Entry {
     /// The template as it was declared.
     pub fn template(&self) -> &'static str {
         self.declared().template
+    }
+
+    /// What it holds: for a hash the types of its fields and of its values, and otherwise one type.
+    /// A key that is not typed has none.
+    pub fn value_types(&self) -> &'static [ValueType] {
+        &self.schema.value_types[self.index]
     }
 
     /// The type, if it declares one.

@@ -52,11 +52,21 @@ pub(crate) struct Entry {
     pub(crate) template: String,
     #[serde(rename = "type")]
     pub(crate) redis_type: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) value_types: Vec<ValueType>,
     pub(crate) ttl_ms: Option<u64>,
     pub(crate) before: Vec<Part>,
     pub(crate) after: Vec<Part>,
     pub(crate) was: Vec<EarlierName>,
     pub(crate) vectors: Vec<Vector>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ValueType {
+    pub(crate) rust_type: String,
+    pub(crate) format: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) spelling: Option<Part>,
 }
 
 /// It has either `key` and `slot`, or `refused`.

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::json::{self, VERSION};
 use super::part::{Part, Place, into_pieces};
 use super::schema::Schema;
+use super::stored::ValueType;
 use crate::prefix::Prefix;
 
 /// An error is the cause, as a sentence.
@@ -21,11 +22,12 @@ pub(super) fn schemas(json: &[u8], prefix: &Prefix) -> Result<Vec<Schema>, Strin
     let is_for_all = document.schemas.iter().all(|schema| !schema.prefixed);
 
     let mut schemas = Vec::new();
-    for declared in document.schemas {
+    for mut declared in document.schemas {
         let name = declared.name;
         let (tag_template, tag) = declared.tag.map(|tag| (tag.template, tag.parts)).unzip();
-        let layout = layout(tag, declared.keys, declared.retired)
-            .map_err(|cause| format!("in the schema `{name}`: {cause}"))?;
+        let in_schema = |cause| format!("in the schema `{name}`: {cause}");
+        let value_types = take_value_types(&mut declared.keys).map_err(in_schema)?;
+        let layout = layout(tag, declared.keys, declared.retired).map_err(in_schema)?;
 
         let takes_prefix = declared.prefixed || is_for_all;
         schemas.push(Schema {
@@ -38,9 +40,15 @@ pub(super) fn schemas(json: &[u8], prefix: &Prefix) -> Result<Vec<Schema>, Strin
             },
             tag_template,
             layout,
+            value_types,
         });
     }
     Ok(schemas)
+}
+
+fn take_value_types(keys: &mut [json::Entry]) -> Result<Vec<Vec<ValueType>>, String> {
+    let of_key = |key: &mut json::Entry| key.value_types.drain(..).map(ValueType::load).collect();
+    keys.iter_mut().map(of_key).collect()
 }
 
 /// Reads the version by itself, since a later one may differ in everything else.

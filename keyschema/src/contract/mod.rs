@@ -6,12 +6,14 @@ pub(crate) mod json;
 mod load;
 pub(crate) mod part;
 mod schema;
+mod stored;
 
 use keyschema_core::Index;
 use keyschema_core::bytes::without_prefix;
 
 pub use self::entry::{Entry, Reading};
 pub use self::schema::Schema;
+pub use self::stored::ValueType;
 use crate::error::Error;
 use crate::prefix::Prefix;
 

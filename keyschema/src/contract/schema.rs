@@ -2,6 +2,7 @@
 
 use keyschema_core::Layout;
 
+use super::stored::ValueType;
 use crate::prefix::Prefix;
 
 /// The keys of one struct, from [`Contract::schemas`](super::Contract::schemas).
@@ -26,6 +27,8 @@ pub struct Schema {
     pub(super) prefix: Prefix,
     pub(super) tag_template: Option<String>,
     pub(super) layout: Layout,
+    /// For each entry.
+    pub(super) value_types: Vec<Vec<ValueType>>,
 }
 
 impl Schema {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use keyschema_core::{Integer, Shape};
 
-use super::traits::{KeyPart, StableId, Text};
+use super::traits::{KeyPart, Spelled, StableId, Text};
 use crate::buffer::Buffer;
 use crate::digits::{self, Digits};
 use crate::writer::Writer;
@@ -43,6 +43,8 @@ macro_rules! stable_id {
 
         #[diagnostic::do_not_recommend]
         impl StableId for $type {}
+
+        impl Spelled for $type {}
     };
 }
 

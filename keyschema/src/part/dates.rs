@@ -2,7 +2,7 @@
 
 use keyschema_core::Shape;
 
-use super::traits::KeyPart;
+use super::traits::{KeyPart, Spelled};
 use crate::buffer::Buffer;
 use crate::writer::Writer;
 
@@ -52,6 +52,8 @@ macro_rules! date {
                 $from_ours
             }
         }
+
+        impl Spelled for $type {}
     };
 }
 

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use keyschema_core::Shape;
 
-use super::traits::{KeyPart, StableId};
+use super::traits::{KeyPart, Spelled, StableId};
 use crate::buffer::Buffer;
 use crate::writer::Writer;
 
@@ -114,3 +114,5 @@ impl KeyPart for Escaped {
 
 #[diagnostic::do_not_recommend]
 impl StableId for Escaped {}
+
+impl Spelled for Escaped {}

@@ -13,4 +13,4 @@ mod traits;
 
 pub use self::as_part::AsPart;
 pub use self::escaped::Escaped;
-pub use self::traits::{KeyPart, OptOuts, StableId, Text, Value};
+pub use self::traits::{KeyPart, OptOuts, Spelled, StableId, Text, Value};

@@ -85,6 +85,10 @@ pub trait StableId: KeyPart {
     const PART_IS_STABLE: bool = true;
 }
 
+/// A part that a typed key stores just as it is spelled in keys.
+#[doc(hidden)]
+pub trait Spelled: KeyPart {}
+
 /// What a newtype with a `pattern` may wrap.
 #[doc(hidden)]
 #[diagnostic::on_unimplemented(

@@ -2,7 +2,7 @@
 
 use keyschema_core::markdown::{code, code_list, earlier_name};
 
-use super::phrases::{described, example, link, verbatim_note};
+use super::phrases::{described, example, link, type_of, verbatim_note};
 use crate::emit::context::Context;
 use crate::emit::returns::Fails;
 use crate::model::{Group, Key, ValueList};
@@ -30,8 +30,8 @@ pub(in crate::emit) fn key(cx: &Context<'_>, key: &Key) -> String {
     }
     facts += ".";
 
-    if let Some(redis_type) = key.redis_type {
-        facts += &format!(" Type: {redis_type}.");
+    if let Some(written) = type_of(key) {
+        facts += &format!(" Type: {written}.");
     }
     if let Some(ttl) = &key.ttl {
         facts += &format!(" TTL: {}.", ttl.text);

@@ -1,9 +1,8 @@
 //! The page of the handle, which shows the whole layout.
 
-use keyschema_core::RedisType;
 use keyschema_core::markdown::{code, code_list, row, rustdoc, table_head};
 
-use super::phrases::{example, link, summary, verbatim_note};
+use super::phrases::{example, link, summary, type_of, verbatim_note};
 use crate::emit::context::Context;
 use crate::model::Schema;
 use crate::names;
@@ -85,7 +84,6 @@ fn key_table(schema: &Schema<'_>) -> String {
     for key in &schema.keys {
         let template = code(&key.current.text);
         let example = code(&example(key.template(&schema.tag)));
-        let redis_type = key.redis_type.map_or("", RedisType::name);
         let ttl = match &key.ttl {
             Some(ttl) => &ttl.text,
             None => "",
@@ -94,7 +92,7 @@ fn key_table(schema: &Schema<'_>) -> String {
         table += &row(&[
             link(&key.accessor),
             format!("{template}<br>{example}"),
-            redis_type.to_owned(),
+            type_of(key).unwrap_or_default(),
             ttl.to_owned(),
             summary(&key.accessor) + &verbatim_note(key),
         ]);

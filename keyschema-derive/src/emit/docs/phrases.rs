@@ -1,6 +1,6 @@
 //! Bits of Markdown that several docs use.
 
-use keyschema_core::markdown::rustdoc;
+use keyschema_core::markdown::{code, rustdoc};
 
 use crate::model::{Accessor, Key, TemplateView};
 
@@ -40,4 +40,14 @@ pub(super) fn verbatim_note(key: &Key) -> String {
         Some(reason) => format!(" Its text is written as it is. Reason: {}", rustdoc(reason)),
         None => String::new(),
     }
+}
+
+/// Angle brackets stand in a code span, or they would be taken for HTML.
+pub(super) fn type_of(key: &Key) -> Option<String> {
+    let written = key.written_type()?;
+    Some(if key.stored.is_some() {
+        code(&written)
+    } else {
+        written
+    })
 }

@@ -6,6 +6,7 @@ mod rereading;
 mod retired;
 mod reuse;
 mod rules;
+mod stored;
 mod successors;
 mod takeover;
 
@@ -74,16 +75,13 @@ fn pairs(old: Entry, new_entries: &NewEntries, new: &Contract) -> Result<Vec<Pai
 
 /// All `pairs` are of one old entry.
 fn check(pairs: &[Pair], old: &Contract, new: &Contract) -> Vec<Change> {
-    if let Some(breaks) = pairs
-        .iter()
-        .map(rules::check)
-        .find(|breaks| !breaks.is_empty())
-    {
-        return breaks;
+    if let Some(found) = pairs.iter().map(breaks).find(|found| !found.is_empty()) {
+        return found;
     }
 
     // A takeover matters only for keys that the entry could otherwise still read.
     let mut changes = takeover::find(pairs, old, new);
+    changes.extend(pairs.iter().find_map(stored::value_type_unknown));
     match pairs.first() {
         Some(pair) if pair.origin == Origin::CurrentName => {
             changes.extend(rules::tag_renamed(pair))
@@ -94,5 +92,11 @@ fn check(pairs: &[Pair], old: &Contract, new: &Contract) -> Vec<Change> {
         }
         None => {}
     }
+    changes
+}
+
+fn breaks(pair: &Pair) -> Vec<Change> {
+    let mut changes = rules::check(pair);
+    changes.extend(stored::value_type_changed(pair));
     changes
 }

@@ -45,10 +45,12 @@ pub enum Rule {
     ReadDifferently,
     EarlierNameReused,
     ChannelChanged,
+    ValueTypeChanged,
     Renamed,
     Retired,
     TagRenamed,
     EarlierNameInUse,
+    ValueTypeUnknown,
 }
 
 impl Report {
@@ -65,7 +67,9 @@ impl Report {
         for change in changes {
             match change.rule {
                 Rule::Renamed | Rule::Retired => report.renames.push(change),
-                Rule::TagRenamed | Rule::EarlierNameInUse => report.unknown.push(change),
+                Rule::TagRenamed | Rule::EarlierNameInUse | Rule::ValueTypeUnknown => {
+                    report.unknown.push(change)
+                }
                 _ => report.findings.push(change),
             }
         }
@@ -147,6 +151,8 @@ impl From<Rule> for &str {
             Rule::ReadDifferently => "read_differently",
             Rule::EarlierNameReused => "earlier_name_reused",
             Rule::ChannelChanged => "channel_changed",
+            Rule::ValueTypeChanged => "value_type_changed",
+            Rule::ValueTypeUnknown => "value_type_unknown",
             Rule::Renamed => "renamed",
             Rule::Retired => "retired",
             Rule::TagRenamed => "tag_renamed",

@@ -1,0 +1,88 @@
+//! Any other command.
+
+use redis::{FromRedisValue, ToRedisArgs};
+
+use super::mode::Raw;
+use super::step::{Effect, Head, Step};
+use super::value::Command;
+use crate::key::Key;
+
+/// They create no key. A transaction would keep those that block from waiting.
+const NEED_NO_EXPIRY: [&str; 10] = [
+    "DEL",
+    "UNLINK",
+    "GETDEL",
+    "BLPOP",
+    "BRPOP",
+    "BLMOVE",
+    "BRPOPLPUSH",
+    "BZPOPMIN",
+    "BZPOPMAX",
+    "XREADGROUP",
+];
+
+/// Counters, whose windows must end, and commands that may set a life of their own.
+const DO_NOT_RENEW: [&str; 14] = [
+    "INCR",
+    "INCRBY",
+    "INCRBYFLOAT",
+    "DECR",
+    "DECRBY",
+    "SET",
+    "SETEX",
+    "PSETEX",
+    "GETEX",
+    "RESTORE",
+    "EXPIRE",
+    "EXPIREAT",
+    "PEXPIRE",
+    "PEXPIREAT",
+];
+
+impl Key {
+    /// Any command, with this key after its name, and a reply that redis-rs converts.
+    ///
+    /// `name` may have more words, which go before the key, as in `"XGROUP CREATE"`. A write keeps the
+    /// `#[ttl]`, as a typed one does, and is taken to have changed the key. A counter, a command that
+    /// can set an expiry and one of a module only start the life.
+    ///
+    /// ```
+    /// #[derive(keyschema::KeySchema)]
+    /// #[keys(#[ttl = "7d"] events: stream = "user:{id}:events")]
+    /// struct User { #[hash_tag] id: u64 }
+    ///
+    /// fn log_in(connection: &mut redis::Connection) -> redis::RedisResult<String> {
+    ///     let add = User::keys(42).events().command::<String>("XADD");
+    ///     add.arg("*").arg("kind").arg("login").query(connection)
+    /// }
+    /// ```
+    pub fn command<R: FromRedisValue + 'static>(&self, name: &str) -> Command<R, Raw> {
+        let words: Vec<String> = name.split_whitespace().map(str::to_owned).collect();
+        let name = words.first().cloned().unwrap_or_default().to_uppercase();
+        let known = keyschema_core::Command::find(&name, words.get(1).map(String::as_str));
+
+        let mut step = Step::of_keys(Head::Words(words), vec![self.clone()]);
+        if name.is_empty() {
+            step.refuse("the command has no name");
+        }
+
+        let is_read = known.is_some_and(keyschema_core::Command::is_read_only);
+        if !is_read && !NEED_NO_EXPIRY.contains(&name.as_str()) {
+            step.effect = Effect::Changes;
+        }
+
+        // A module's command may well be a read.
+        let is_of_module = known.is_none() || name.contains('.');
+        step.renews = !is_of_module && !DO_NOT_RENEW.contains(&name.as_str());
+
+        Command::of_step(step, |reply| R::from_redis_value(reply).ok())
+    }
+}
+
+impl<R> Command<R, Raw> {
+    /// Adds an argument after the key, as redis-rs's `Cmd::arg` does.
+    pub fn arg(mut self, arg: impl ToRedisArgs) -> Self {
+        arg.write_redis_args(&mut self.request.steps[0].args);
+        self
+    }
+}
