@@ -81,6 +81,15 @@ fn schemas(structs: usize, keys: usize, id: &str) -> String {
         + "#[derive(keyschema::StableId)] pub struct Id(u64);\n"
 }
 
+/// The same keys, each with value types.
+fn typed_schemas(structs: usize, id: &str) -> String {
+    schemas(structs, 10, id)
+        .replace("k1: string", "k1: hash<String, u32>")
+        .replace(": string", ": string<i64>")
+        .replace(": list", ": list<Id>")
+        .replace(": set", ": set<String>")
+}
+
 fn serde_structs(structs: usize) -> String {
     let fields: String = (0..10)
         .map(|field| {
@@ -151,6 +160,20 @@ fn main() {
                 "check of {count} structs of 10 keys with {name} ID, beside serde's two derives"
             ),
             1.0,
+            times,
+        );
+    }
+
+    let with_client = User::of_keyschema(&["redis"], "");
+    for (id, name) in [("u64", "an integer"), ("Id", "a newtype")] {
+        let times = medians(
+            3,
+            || with_client.check(&program(typed_schemas(count, id))),
+            || serde.check(&program(serde_structs(count))),
+        );
+        seconds(
+            &format!("the same with typed keys and {name} ID"),
+            0.8,
             times,
         );
     }

@@ -1,10 +1,12 @@
 //! Commands of redis-rs with our keys, beside the same with `format!`. Needs a server.
 
+use std::collections::HashMap;
 use std::hint::black_box;
 
 use keyschema_tests::Cluster;
 use keyschema_tests::bench::{self, compare, heading, inputs};
 use keyschema_tests::layouts::{Product, User};
+use redis::cluster::ClusterConnection;
 use redis::{Cmd, Commands as _, ConnectionLike, RedisResult, Value};
 
 fn home(id: &u64) -> [String; 3] {
@@ -90,6 +92,117 @@ fn scripts(
     compare(name, 1.0, ids, derived, by_hand);
 }
 
+#[derive(keyschema::KeySchema)]
+#[keys(
+    #[ttl = "10m"] name: string<String> = "member:{id}:name",
+    #[ttl = "10m"] visits: string<i64> = "member:{id}:visits",
+    #[ttl = "10m"] cart: hash<String, u32> = "member:{id}:cart",
+    #[ttl = "10m"] seen: set<u64> = "member:{id}:seen",
+    feed: list<u64> = "member:{id}:feed",
+    home = [name, cart, feed],
+)]
+struct Member {
+    #[hash_tag]
+    id: u64,
+}
+
+/// A write and its expiry, as the same atomic step by hand. It must not use `Pipeline::query`.
+fn with_expiry(write: Cmd, key: &str, option: Option<&str>, connection: &mut ClusterConnection) {
+    let mut transaction = redis::pipe();
+    transaction.atomic().add_command(write);
+    transaction.cmd("PEXPIRE").arg((key, 600_000, option));
+
+    let packed = transaction.get_packed_pipeline();
+    connection.req_packed_commands(&packed, 3, 1).unwrap();
+}
+
+fn typed_commands(ids: &[u64], ours: &mut ClusterConnection, theirs: &mut ClusterConnection) {
+    heading("a typed command, end to end", "by hand");
+
+    compare(
+        "SET with its TTL",
+        1.0,
+        ids,
+        |id| Member::keys(id).name().set("Ann").query(ours).unwrap(),
+        |id| {
+            theirs
+                .set_ex(format!("member:{{{id}}}:name"), "Ann", 600)
+                .unwrap()
+        },
+    );
+
+    compare(
+        "GET",
+        1.0,
+        ids,
+        |id| _ = Member::keys(id).name().get().query(ours).unwrap(),
+        |id| {
+            _ = theirs
+                .get::<_, Option<String>>(format!("member:{{{id}}}:name"))
+                .unwrap()
+        },
+    );
+
+    compare(
+        "INCR that starts its TTL",
+        1.0,
+        ids,
+        |id| _ = Member::keys(id).visits().incr(1).query(ours).unwrap(),
+        |id| {
+            let key = format!("member:{{{id}}}:visits");
+            with_expiry(Cmd::incr(&key, 1), &key, Some("NX"), theirs);
+        },
+    );
+
+    compare(
+        "HSET with its TTL",
+        1.0,
+        ids,
+        |id| _ = Member::keys(id).cart().hset("tea", 2).query(ours).unwrap(),
+        |id| {
+            let key = format!("member:{{{id}}}:cart");
+            with_expiry(Cmd::hset(&key, "tea", 2), &key, None, theirs);
+        },
+    );
+
+    // By hand it renews the life even if the member was there, which needs no script.
+    compare(
+        "SADD with its TTL",
+        1.0,
+        ids,
+        |id| {
+            _ = Member::keys(id)
+                .seen()
+                .sadd(fastrand::u64(..))
+                .query(ours)
+                .unwrap()
+        },
+        |id| {
+            let key = format!("member:{{{id}}}:seen");
+            with_expiry(Cmd::sadd(&key, fastrand::u64(..)), &key, None, theirs);
+        },
+    );
+
+    for id in ids {
+        Member::keys(id).feed().rpush(0..10).query(ours).unwrap();
+    }
+    compare(
+        "a group of a string, a hash and a list, beside three calls",
+        2.0,
+        ids,
+        |id| _ = Member::keys(id).home().get().query(ours).unwrap(),
+        |id| {
+            let name: Option<String> = theirs.get(format!("member:{{{id}}}:name")).unwrap();
+            let cart: HashMap<String, u32> =
+                theirs.hgetall(format!("member:{{{id}}}:cart")).unwrap();
+            let feed: Vec<u64> = theirs
+                .lrange(format!("member:{{{id}}}:feed"), 0, -1)
+                .unwrap();
+            black_box((name, cart, feed));
+        },
+    );
+}
+
 fn main() {
     let ids = inputs(bench::integer);
     let skus = inputs(bench::text);
@@ -125,4 +238,6 @@ fn main() {
     heading("a script call", "`redis::Script`, `format!` keys");
     scripts("the client's share", &ids, &mut NoServer, &mut NoServer);
     scripts("end to end", few, &mut ours, &mut theirs);
+
+    typed_commands(few, &mut ours, &mut theirs);
 }

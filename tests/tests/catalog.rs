@@ -98,6 +98,27 @@ struct Org {
 )]
 struct Search;
 
+#[derive(keyschema::KeyPart)]
+enum Role {
+    Viewer,
+    Editor,
+}
+
+/// A team, with typed keys.
+#[derive(KeySchema)]
+#[keys(
+    #[ttl = "10m"]
+    settings: string<keyschema::Json<Vec<(String, u8)>>> = "team:{id}:settings",
+    roles: hash<ulid::Ulid, Role> = "team:{id}:roles",
+    scores: zset<u16> = "team:{id}:scores",
+    events: channel<String> = "team:{id}:events",
+    page = [settings, scores],
+)]
+struct Team {
+    #[hash_tag]
+    id: u64,
+}
+
 fn adopted() -> Catalog {
     catalog![Org, Search]
 }
@@ -115,6 +136,7 @@ fn golden_files() {
     shop().assert_current("golden/shop");
     awkward().assert_current("golden/awkward");
     adopted().assert_current("golden/adopted");
+    catalog![Team].assert_current("golden/typed");
 }
 
 #[test]
@@ -359,7 +381,7 @@ fn the_version_rises_only_where_an_old_reader_would_misread() {
     }
 
     for (catalog, version) in [
-        (catalog![Prefixed, Retired], 1),
+        (catalog![Prefixed, Retired, Team], 1),
         (catalog![ByPattern], 2),
         (catalog![ByUlid], 2),
         (catalog![Search], 2),

@@ -95,6 +95,24 @@ pub mod hostile_names {
         key: u8,
         slot: u8,
     }
+
+    /// Typed keys, with entries that are named as their commands are.
+    #[derive(::core::fmt::Debug, ::renamed::KeySchema)]
+    #[keyschema(crate = ::renamed, prefix)]
+    #[keys(
+        #[was = "get:<id>"]
+        get: string<Word> = "{id}:get",
+        del(word: Word, text: &::core::primitive::str): hash<Id, ::renamed::Json<(u8, u8)>,>= "{id}:<word>:<text>",
+        key(word: Word): list<::alloc::vec::Vec<u8>>= "{id}/<word>",
+        keys: channel<u8> = "{id}:keys",
+        typed(word: Word) = [get, key(word)],
+        untyped = [get, keys],
+    )]
+    pub struct Typed {
+        /// The tag.
+        #[hash_tag]
+        pub id: Id,
+    }
 }
 
 #[test]
@@ -110,6 +128,29 @@ fn raw_and_hostile_names() {
         keys.r#in(3, 4, 5, 6, Word::r#loop)[..],
         ["{1.2.x}:3:4:5:6:1", "`|{1.2.x}/loop/1/2/3/4"]
     );
+}
+
+#[test]
+fn typed_keys_with_hostile_names() {
+    use hostile_names::{Id, Typed, Word};
+    let id = Id {
+        r#type: 1,
+        writer: 2,
+        text: "x".into(),
+    };
+    let typed = Typed { id };
+    let prefix = keyschema::Prefix::default();
+
+    assert_eq!(typed.get_key(&prefix).unwrap(), "{1.2.x}:get");
+    assert_eq!(
+        typed.del_key(&prefix, Word::None, "a").unwrap(),
+        "{1.2.x}:none:a"
+    );
+    assert_eq!(
+        typed.typed_keys(&prefix, Word::None).unwrap().keys()[1],
+        "{1.2.x}/none"
+    );
+    assert_eq!(typed.untyped_keys(&prefix).unwrap()[1], "{1.2.x}:keys");
 }
 
 macro_rules! entity {

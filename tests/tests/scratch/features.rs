@@ -12,9 +12,11 @@ const WITHOUT_FEATURES: &str = r#"
 
     #[derive(keyschema::KeySchema)]
     #[keys(cart = "user:{id}:cart", all = [cart])]
+    #[keys(friends: set<UserId> = "user:{id}:friends", typed = [friends])]
     struct User { #[hash_tag] id: UserId }
 
     fn main() {
+        assert_eq!(User::keys(UserId(7)).typed().keys()[0], User::keys(UserId(7)).friends().key());
         assert_eq!(User { id: UserId(7) }.cart_key(), "user:{7}:cart");
     }
 "#;

@@ -11,6 +11,7 @@ mod run;
 mod scripts;
 mod slots;
 mod traffic;
+mod typed;
 
 /// Ends background work when a test fails, so that the test does not hang on joining it.
 struct OnDrop<F: FnMut()>(F);

@@ -1,6 +1,6 @@
 //! `keyschema diff`
 
-use keyschema::{Escaped, KeyPart, KeySchema, Prefix, StableId, catalog};
+use keyschema::{Escaped, Json, KeyPart, KeySchema, Prefix, StableId, catalog};
 use keyschema_tests::layouts::{Asynq, Bull};
 use keyschema_tests::tool::{File, run};
 
@@ -476,4 +476,66 @@ fn an_entry_may_become_verbatim() {
         contract!(#[verbatim = "any"] lock(queue: &str, class: &str) = "{id}:<queue>:<class>"),
         &[],
     );
+}
+
+/// The contract of one key that holds this type.
+macro_rules! holding {
+    ($type:ty) => { contract!(value: string<$type> = "v:{id}") };
+}
+
+#[derive(KeyPart)]
+struct Cents(u32);
+
+#[test]
+fn a_value_type_must_read_what_is_stored() {
+    for (narrow, wide) in [
+        (holding!(u32), holding!(i64)),
+        (holding!(i64), holding!(f64)),
+        (holding!(bool), holding!(u8)),
+        (holding!(One), holding!(Two)),
+        (holding!(Two), holding!(String)),
+        (holding!(Json<u8>), holding!(String)),
+        (holding!(String), holding!(Vec<u8>)),
+    ] {
+        assert_findings(narrow.clone(), wide.clone(), &[]);
+        assert_findings(wide, narrow, &["value_type_changed"]);
+    }
+
+    assert_findings(holding!(Escaped), holding!(String), &["value_type_changed"]);
+    assert_findings(
+        contract!(cart: hash<String, u32> = "c:{id}"),
+        contract!(cart: hash<u32, u32> = "c:{id}"),
+        &["value_type_changed"],
+    );
+}
+
+#[test]
+fn unreadable_values_are_not_to_be_moved_but_retired() {
+    let in_place = report(holding!(i64), holding!(Json<Vec<i64>>));
+    let message = in_place["findings"][0]["message"].as_str().unwrap();
+    assert!(message.contains(r#"#[retired = "v:{id}"]"#), "{message}");
+
+    let moved = contract!(#[was = "v:{id}"] value: string<Json<Vec<i64>>> = "v2:{id}");
+    assert_findings(holding!(i64), moved, &["value_type_changed"]);
+
+    let retired = contract!(#[retired = "v:{id}"] value: string<Json<Vec<i64>>> = "v2:{id}");
+    assert_findings(holding!(i64), retired, &[]);
+}
+
+#[test]
+fn a_renamed_rust_type_is_no_finding() {
+    type Tags = Vec<String>;
+
+    assert_findings(holding!(u32), holding!(Cents), &[]);
+    assert_findings(holding!(Cents), holding!(u32), &[]);
+
+    // A contract can see neither into JSON nor what an untyped key has stored.
+    for old in [
+        holding!(Json<Vec<String>>),
+        contract!(value: string = "v:{id}"),
+    ] {
+        let unsure = report(old, holding!(Json<Tags>));
+        assert_eq!(unsure["status"], "ok");
+        assert_eq!(unsure["unknown"][0]["rule"], "value_type_unknown");
+    }
 }
