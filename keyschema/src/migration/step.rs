@@ -1,5 +1,7 @@
 //! What a [`Move`](super::Move), which has an example, and its driver tell each other.
 
+use std::fmt;
+
 use keyschema_core::RedisType;
 use redis::{Cmd, RedisError};
 
@@ -60,7 +62,6 @@ pub enum Step<'a> {
 }
 
 /// One command. It is safe to send twice.
-#[derive(Debug)]
 pub struct Request {
     /// The slot of its keys.
     pub slot: u16,
@@ -68,6 +69,15 @@ pub struct Request {
     pub command: Cmd,
     /// Whether [`Step::AwaitReplicas`] may come next.
     pub may_need_replicas: bool,
+}
+
+/// Leaves out the command, which may hold a value.
+impl fmt::Debug for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Request")
+            .field("slot", &self.slot)
+            .finish_non_exhaustive()
+    }
 }
 
 /// What a move is about to do.
