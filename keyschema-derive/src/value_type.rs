@@ -128,10 +128,7 @@ impl ValueType {
             return self.tokens.clone();
         }
 
-        replace_idents(self.tokens.clone(), &|ident, kind| match kind {
-            IdentKind::Lifetime => Ident::new(name, ident.span()),
-            IdentKind::Other => ident,
-        })
+        rename_lifetimes(self.tokens.clone(), name)
     }
 
     /// The shape that its name suggests. Docs may trust that, but code may not: a type called
@@ -297,4 +294,11 @@ fn replace_idents(tokens: TokenStream, replace: &dyn Fn(Ident, IdentKind) -> Ide
         kind = next_kind;
     }
     output
+}
+
+pub(crate) fn rename_lifetimes(tokens: TokenStream, name: &str) -> TokenStream {
+    replace_idents(tokens, &|ident, kind| match kind {
+        IdentKind::Lifetime => Ident::new(name, ident.span()),
+        IdentKind::Other => ident,
+    })
 }

@@ -8,9 +8,9 @@ use crate::writer::{Parts, write};
 
 /// A field of the struct, as it stands in a key.
 pub struct Field {
-    name: &'static str,
-    text: String,
-    refusal: Option<Refusal>,
+    pub(crate) name: &'static str,
+    pub(crate) text: String,
+    pub(crate) refusal: Option<Refusal>,
 }
 
 /// Writes one value, and keeps what would make a key refuse it.
@@ -127,7 +127,7 @@ impl<'a> Keys<'a> {
     }
 }
 
-fn push_escaped(pattern: &mut String, text: &str) {
+pub(crate) fn push_escaped(pattern: &mut String, text: &str) {
     for character in text.chars() {
         if matches!(character, '*' | '?' | '[' | ']' | '\\') {
             pattern.push('\\');

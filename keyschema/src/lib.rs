@@ -30,8 +30,8 @@
 //!
 //! | Feature | Gives | Pulls in |
 //! |---|---|---|
-//! | `redis` | The commands of [typed keys](typed), and `atomic`; keys as arguments of redis-rs, sync and async; `OldNames::adopt` | redis, with none of its features, sha1_smol and futures-timer |
-//! | `json` | `Json<T>` as the value of a typed key | serde, serde_json |
+//! | `redis` | The commands of [typed keys](typed), `atomic`, `Reader`, `scan` and `erase`; keys as arguments of redis-rs, sync and async; `OldNames::adopt` | redis, with none of its features, sha1_smol, futures-timer and futures-util |
+//! | `json` | `Json<T>` as the value of a typed key | serde, and serde_json with `float_roundtrip` |
 //! | `fred` | Keys as arguments of fred | fred, with none of its features |
 //! | `lua` | `#[scripts]`, checked at compile time | full_moon (MPL-2.0) and sha1_smol, at build time only |
 //! | `catalog` | `catalog!`: checks across structs, Markdown and the JSON contract; `Contract`, which loads that JSON | serde, serde_json, similar |
@@ -86,11 +86,15 @@ pub use crate::batch::{Batch, by_slot};
 #[cfg(feature = "catalog")]
 pub use crate::catalog::Catalog;
 #[cfg(feature = "redis")]
+pub use crate::client::connection::AsyncConnection;
+#[cfg(feature = "redis")]
 #[doc(no_inline)]
-pub use crate::command::{Command, atomic};
+pub use crate::command::{Command, Reader, atomic};
 #[cfg(feature = "catalog")]
 pub use crate::contract::Contract;
 pub use crate::entity::Entity;
+#[cfg(feature = "redis")]
+pub use crate::entity::{Erasable, PrefixedEntity};
 pub use crate::error::{Error, ErrorKind};
 pub use crate::hash_tag::hash_tag;
 pub use crate::key::Key;

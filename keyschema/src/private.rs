@@ -11,6 +11,7 @@ pub use std::mem::discriminant;
 pub use std::option::Option::{self, None, Some};
 pub use std::result::Result::{self, Err, Ok};
 pub use std::string::String;
+pub use std::vec::Vec;
 pub use std::{fmt, vec};
 
 use keyschema_core::Reading;
@@ -21,6 +22,8 @@ pub use keyschema_core::{
 
 #[cfg(feature = "catalog")]
 pub use crate::catalog::description::*;
+#[cfg(feature = "redis")]
+pub use crate::entity::{Entity, Erasable, PrefixedEntity, scope::scope};
 pub use crate::error::Error;
 pub use crate::glob::{field, glob, glob_with};
 pub use crate::key::Key;
@@ -43,6 +46,7 @@ pub use crate::writer::{AsItIs, Parts, Writer};
 pub use crate::{
     __keyschema_impl_entity as impl_entity, __keyschema_impl_handle as impl_handle,
     __keyschema_with_catalog as with_catalog, __keyschema_with_lua as with_lua,
+    __keyschema_with_redis as with_redis,
 };
 
 // Cargo builds the derive once, with every feature that anything asks for, even a build script. So
@@ -76,6 +80,23 @@ macro_rules! __keyschema_with_lua {
 macro_rules! __keyschema_with_lua {
     ({ $($items:tt)* } else { $($error:tt)* }) => { $($error)* };
 }
+
+#[cfg(feature = "redis")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __keyschema_with_redis {
+    ($($items:tt)*) => { $($items)* };
+}
+
+#[cfg(not(feature = "redis"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __keyschema_with_redis {
+    ($($items:tt)*) => {};
+}
+
+#[cfg(feature = "redis")]
+pub type ScopeResult = Result<crate::entity::scope::Scope, Error>;
 
 /// The standard traits of a handle, with the number of its field for the prefix if it has one. The
 /// standard derives would be slower to compile.

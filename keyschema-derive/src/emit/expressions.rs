@@ -59,7 +59,7 @@ pub(super) fn fields(cx: &Context<'_>, key: &Key) -> Vec<TokenStream> {
     fields
 }
 
-fn part_in(cx: &Context<'_>, key: &Key, piece: &Piece, side: Side) -> TokenStream {
+pub(super) fn part_in(cx: &Context<'_>, key: &Key, piece: &Piece, side: Side) -> TokenStream {
     let part = part(cx, piece);
 
     match piece {

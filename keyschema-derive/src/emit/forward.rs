@@ -135,7 +135,7 @@ fn checked_call(cx: &Context<'_>, target: &Target<'_>, returns: &Returns) -> Tok
     }
 }
 
-fn new_handle(cx: &Context<'_>) -> TokenStream {
+pub(super) fn new_handle(cx: &Context<'_>) -> TokenStream {
     let id = cx.schema.tag.field.as_deref().map(argument);
     let prefix = prefix::argument(cx);
     quote!(Self::keys(#prefix #id))
@@ -152,7 +152,7 @@ fn call(handle: &TokenStream, accessor: &Accessor) -> TokenStream {
 }
 
 /// A parameter as it is, or a field by reference.
-fn argument(value: &Value) -> TokenStream {
+pub(super) fn argument(value: &Value) -> TokenStream {
     let Some(member) = &value.field else {
         return value.variable.to_token_stream();
     };

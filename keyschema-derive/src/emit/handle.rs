@@ -10,7 +10,6 @@ use super::returns::{Fails, Returns};
 use super::{docs, prefix, values};
 use crate::model::Piece;
 use crate::names;
-use crate::push::Push as _;
 
 pub(super) fn definition(cx: &Context<'_>) -> TokenStream {
     let docs = docs::handle_page(cx);
@@ -70,7 +69,7 @@ pub(super) fn add_constructor(cx: &Context<'_>, methods: &mut Methods) {
 }
 
 /// The `Parts` of the tag, with its braces.
-fn tag_parts(cx: &Context<'_>) -> TokenStream {
+pub(super) fn tag_parts(cx: &Context<'_>) -> TokenStream {
     let mut parts = Vec::new();
     for piece in &cx.schema.tag.template().flatten() {
         match piece {
@@ -85,12 +84,8 @@ fn tag_parts(cx: &Context<'_>) -> TokenStream {
 pub(super) fn trait_impls(cx: &Context<'_>) -> TokenStream {
     let handle = &cx.handle;
 
-    let mut impls = match cx.schema.prefix {
+    match cx.schema.prefix {
         Some(_) => quote!(__keyschema::impl_handle!(#handle, 1);),
         None => quote!(__keyschema::impl_handle!(#handle);),
-    };
-    if !cx.schema.tag.is_untagged() {
-        impls.push(quote!(__keyschema::impl_entity!(#handle);));
     }
-    impls
 }

@@ -11,6 +11,7 @@ mod context;
 #[cfg(feature = "catalog")]
 mod description;
 mod docs;
+mod entity;
 mod expressions;
 mod forward;
 mod handle;

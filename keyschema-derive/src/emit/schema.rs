@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::context::Context;
 use super::methods::Impls;
-use super::{accessors, checks, forward, handle, layout, parsed};
+use super::{accessors, checks, entity, forward, handle, layout, parsed};
 use crate::model::Schema;
 use crate::names;
 use crate::push::Push as _;
@@ -24,6 +24,7 @@ pub(crate) fn schema(schema: &Schema<'_>) -> TokenStream {
     items.push(parsed::trait_impls(cx, &variants));
     items.push(inherent_impls(cx, &variants));
     items.push(handle::trait_impls(cx));
+    items.push(entity::impls(cx));
 
     // These come last, since everything above may ask for one more.
     let outer_aliases = cx.aliases.outer();

@@ -99,7 +99,7 @@ impl ValueList {
     }
 
     /// Those that are fields of the struct.
-    pub(super) fn fields(&self) -> Self {
+    pub(crate) fn fields(&self) -> Self {
         let mut fields = Self::default();
         for value in self {
             if value.field.is_some() {

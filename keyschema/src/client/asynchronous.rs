@@ -9,11 +9,15 @@
 use redis::{Cmd, RedisResult};
 
 pub(crate) mod aio {
-    use redis::{Pipeline, RedisResult, Value};
+    use redis::{Cmd, Pipeline, RedisResult, Value};
 
     /// Turn on one of redis-rs's async features, such as `tokio-comp`, to get async connections.
     pub trait ConnectionLike {
         fn never(&self) -> !;
+
+        fn req_packed_command(&mut self, _: &Cmd) -> std::future::Ready<RedisResult<Value>> {
+            self.never()
+        }
 
         fn req_packed_commands(
             &mut self,

@@ -2,9 +2,15 @@
 
 #[cfg(feature = "redis")]
 pub(crate) mod asynchronous;
+#[cfg(feature = "redis")]
+pub(crate) mod connection;
 #[cfg(feature = "fred")]
 mod fred;
 #[cfg(all(feature = "redis", feature = "lua"))]
 mod invoke;
 #[cfg(feature = "redis")]
+pub(crate) mod owners;
+#[cfg(feature = "redis")]
 mod redis;
+#[cfg(feature = "redis")]
+pub(crate) mod routed;

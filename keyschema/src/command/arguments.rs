@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use redis::ToRedisArgs;
+use redis::{ToRedisArgs, ToSingleRedisArg};
 
 use crate::typed::Codec;
 
@@ -15,7 +15,7 @@ use crate::typed::Codec;
 /// takes::<str>(&String::from("tea"));
 /// ```
 #[diagnostic::on_unimplemented(
-    message = "this key holds `{T}`, and `{Self}` is none",
+    message = "this key holds `{T}`, not `{Self}`",
     label = "pass the declared type, or a reference to it"
 )]
 pub trait AsValue<T: ?Sized> {
@@ -54,7 +54,7 @@ impl<A: AsRef<[u8]>> AsValue<[u8]> for A {
 /// takes(&vec![7, 8]);
 /// ```
 #[diagnostic::on_unimplemented(
-    message = "this key holds `{T}`, and `{Self}` is neither one nor a collection of them",
+    message = "this key holds `{T}`, so expected one or several of those, not `{Self}`",
     label = "pass the declared type, a reference to it, or several of either"
 )]
 pub trait Values<T: ?Sized, Count> {
@@ -139,6 +139,20 @@ pub trait Number: Codec {
     const IS_FLOAT: bool;
 }
 
+/// A number as the score of a member. Redis keeps it as an `f64`.
+///
+/// ```
+/// fn takes(_: impl keyschema::command::Score) {}
+///
+/// takes(7_u64);
+/// takes(0.5);
+/// ```
+#[diagnostic::on_unimplemented(message = "a score is an integer or a float, not `{Self}`")]
+pub trait Score: ToSingleRedisArg + PartialOrd {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Score> Score for &S {}
+
 macro_rules! numbers {
     ($($type:ty),* => $delta:ty, $is_float:literal) => {$(
         #[diagnostic::do_not_recommend]
@@ -147,6 +161,9 @@ macro_rules! numbers {
 
             const IS_FLOAT: bool = $is_float;
         }
+
+        #[diagnostic::do_not_recommend]
+        impl Score for $type {}
     )*};
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::request::{Form, Request};
+use super::request::Request;
 use super::value::{Command, Replies};
 
 /// One MULTI of a tuple, a `Vec` or an array of commands and script calls. Its reply has the same form.
@@ -28,7 +28,7 @@ use super::value::{Command, Replies};
 /// ```
 pub fn atomic<C: IntoCommand>(commands: C) -> Command<C::Reply> {
     let mut command = commands.into_command();
-    command.request.form = Form::Transaction;
+    command.request.is_transaction = true;
     command
 }
 
@@ -58,7 +58,7 @@ impl<C: IntoCommand> IntoCommand for Vec<C> {
     type Reply = Vec<C::Reply>;
 
     fn into_command(self) -> Command<Self::Reply> {
-        let mut request = empty_transaction();
+        let mut request = Request::transaction(Vec::new());
         let mut decoders = Vec::new();
         for each in self {
             let command = each.into_command();
@@ -103,7 +103,7 @@ macro_rules! tuple {
             type Reply = ($($type::Reply,)*);
 
             fn into_command(self) -> Command<Self::Reply> {
-                let mut request = empty_transaction();
+                let mut request = Request::transaction(Vec::new());
                 let ($($name,)*) = self;
                 $(
                     let command = $name.into_command();
@@ -119,13 +119,6 @@ macro_rules! tuple {
 }
 
 for_each_tuple!(tuple);
-
-fn empty_transaction() -> Request {
-    Request {
-        steps: Vec::new(),
-        form: Form::Transaction,
-    }
-}
 
 #[cfg(feature = "lua")]
 mod script {

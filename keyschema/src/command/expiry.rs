@@ -14,7 +14,8 @@ use super::step::{Effect, Step};
 /// Runs a command, and renews the life only if that has changed the key. A transaction cannot look
 /// at a reply. The script is sent whole inside one, so its comments are here:
 ///
-/// - It caps the life first, so that this holds even if the command fails.
+/// - The command is its first write, since a server that is out of memory refuses only that one. So
+///   it must ask beforehand whether it may set the expiry.
 /// - `unpack` takes about 8,000 values. Any command with that many replies with a count.
 /// - A Lua number would round the reply of HINCRBY, so the field is read as text.
 /// - LTRIM does not say whether it has removed anything.
@@ -27,19 +28,14 @@ static IF_CHANGED_SHA: LazyLock<String> =
 /// the write.
 const MAX_LIFE_MILLIS: u64 = 1 << 62;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Scripts {
-    ByHash,
-    BySource,
-}
-
 /// What is sent for one step.
 pub(super) struct Commands {
     /// Its reply is the step's.
     pub(super) main: Cmd,
     /// It must follow in the same transaction.
     pub(super) expiry: Option<Cmd>,
-    pub(super) has_script: bool,
+    /// If `main` is an EVAL, the same as an EVALSHA.
+    pub(super) by_hash: Option<Cmd>,
 }
 
 /// The lives of a step's key, in milliseconds.
@@ -51,13 +47,13 @@ struct Lives {
     life: u64,
 }
 
-pub(super) fn commands(step: &Step, scripts: Scripts) -> RedisResult<Commands> {
+pub(super) fn commands(step: &Step) -> RedisResult<Commands> {
     if step.effect == Effect::None {
         return Ok(Commands::only(step.to_cmd()));
     }
 
     match lives(step)? {
-        Some(lives) => Ok(with_life(step, lives, scripts)),
+        Some(lives) => Ok(with_life(step, lives)),
         None => without_life(step).map(Commands::only),
     }
 }
@@ -100,13 +96,13 @@ fn without_life(step: &Step) -> RedisResult<Cmd> {
     Ok(command)
 }
 
-fn with_life(step: &Step, lives: Lives, scripts: Scripts) -> Commands {
+fn with_life(step: &Step, lives: Lives) -> Commands {
     let Lives { limit, life } = lives;
 
     // Otherwise a change and a failure need the same expiry.
     let depends_on_reply = step.renews || Some(life) != limit;
     if step.effect == Effect::MayChange && depends_on_reply {
-        return if_changed(step, lives, scripts);
+        return if_changed(step, lives);
     }
 
     let pexpire = |millis: u64, renews: bool| {
@@ -142,20 +138,19 @@ fn with_life(step: &Step, lives: Lives, scripts: Scripts) -> Commands {
     }
 }
 
-fn if_changed(step: &Step, Lives { limit, life }: Lives, scripts: Scripts) -> Commands {
-    let mut main = Cmd::new();
-    match scripts {
-        Scripts::ByHash => main.arg(("EVALSHA", &*IF_CHANGED_SHA)),
-        Scripts::BySource => main.arg(("EVAL", IF_CHANGED)),
+fn if_changed(step: &Step, Lives { limit, life }: Lives) -> Commands {
+    let limit = limit.map_or(String::new(), |limit| limit.to_string());
+    let call = |name: &str, script: &str| {
+        let mut command = redis::cmd(name);
+        command.arg((script, 1, &step.keys[0]));
+        command.arg((&limit, life, step.renews, step.name()));
+        command.arg(&step.args);
+        command
     };
 
-    let limit = limit.map_or(String::new(), |limit| limit.to_string());
-    main.arg((1, &step.keys[0], limit, life, step.renews, step.name()));
-    main.arg(&step.args);
-
     Commands {
-        has_script: true,
-        ..Commands::only(main)
+        by_hash: Some(call("EVALSHA", &IF_CHANGED_SHA)),
+        ..Commands::only(call("EVAL", IF_CHANGED))
     }
 }
 
@@ -164,7 +159,7 @@ impl Commands {
         Self {
             main,
             expiry: None,
-            has_script: false,
+            by_hash: None,
         }
     }
 }

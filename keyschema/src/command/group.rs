@@ -2,13 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
+use std::sync::Arc;
 
-use super::atomic::{IntoCommand as _, for_each_tuple};
+use redis::Value;
+
+use super::atomic::for_each_tuple;
 use super::mode::Read;
-use super::reply;
-use super::request::Form;
+use super::request::Request;
 use super::step::{Head, Step};
-use super::value::Command;
+use super::value::{Command, Replies};
+use super::{errors, reply};
 use crate::key::Key;
 use crate::typed::{Codec, HashKey, ListKey, SetKey, StringKey, TypedGroup, ZsetKey};
 
@@ -20,17 +23,7 @@ impl<M> TypedGroup<M> {
     where
         M: Members,
     {
-        let mut command = M::read(&self.keys);
-
-        if command
-            .request
-            .steps
-            .iter()
-            .all(|step| step.name() == "GET")
-        {
-            command.request.form = Form::Mget;
-        }
-        command.with_mode()
+        M::read(&self.keys)
     }
 
     /// DEL of all members. It gives how many there were.
@@ -53,48 +46,47 @@ pub trait Whole {
     /// All that it holds.
     type Reply: 'static;
 
+    /// The command's name, and what follows the key.
     #[doc(hidden)]
-    fn read(key: Key) -> Command<Self::Reply, Read>;
+    const READ: (&'static str, &'static [&'static str]);
+
+    #[doc(hidden)]
+    const DECODE: fn(Value) -> Option<Self::Reply>;
 }
 
 impl<V: Codec> Whole for StringKey<V> {
     type Reply = Option<V::Output>;
 
-    fn read(key: Key) -> Command<Self::Reply, Read> {
-        Self::__declared(key).get()
-    }
+    const READ: (&str, &[&str]) = ("GET", &[]);
+    const DECODE: fn(Value) -> Option<Self::Reply> = reply::optional::<V>;
 }
 
 impl<F: Codec<Output: Eq + Hash>, V: Codec> Whole for HashKey<F, V> {
     type Reply = HashMap<F::Output, V::Output>;
 
-    fn read(key: Key) -> Command<Self::Reply, Read> {
-        Self::__declared(key).hgetall()
-    }
+    const READ: (&str, &[&str]) = ("HGETALL", &[]);
+    const DECODE: fn(Value) -> Option<Self::Reply> = reply::pairs::<F, V, _>;
 }
 
 impl<V: Codec> Whole for ListKey<V> {
     type Reply = Vec<V::Output>;
 
-    fn read(key: Key) -> Command<Self::Reply, Read> {
-        Self::__declared(key).lrange(0, -1)
-    }
+    const READ: (&str, &[&str]) = ("LRANGE", &["0", "-1"]);
+    const DECODE: fn(Value) -> Option<Self::Reply> = reply::values::<V, _>;
 }
 
 impl<V: Codec<Output: Eq + Hash>> Whole for SetKey<V> {
     type Reply = HashSet<V::Output>;
 
-    fn read(key: Key) -> Command<Self::Reply, Read> {
-        Self::__declared(key).smembers()
-    }
+    const READ: (&str, &[&str]) = ("SMEMBERS", &[]);
+    const DECODE: fn(Value) -> Option<Self::Reply> = reply::values::<V, _>;
 }
 
 impl<V: Codec> Whole for ZsetKey<V> {
     type Reply = Vec<(V::Output, f64)>;
 
-    fn read(key: Key) -> Command<Self::Reply, Read> {
-        Self::__declared(key).zrange_withscores(0, -1)
-    }
+    const READ: (&str, &[&str]) = ("ZRANGE", &["0", "-1", "WITHSCORES"]);
+    const DECODE: fn(Value) -> Option<Self::Reply> = reply::pairs::<V, f64, _>;
 }
 
 /// A tuple of keys that can be read [whole](Whole). [`TypedGroup`] has an example.
@@ -103,7 +95,7 @@ pub trait Members {
     type Reply: 'static;
 
     #[doc(hidden)]
-    fn read(keys: &[Key]) -> Command<Self::Reply>;
+    fn read(keys: &[Key]) -> Command<Self::Reply, Read>;
 }
 
 macro_rules! members {
@@ -112,14 +104,43 @@ macro_rules! members {
         impl<$($type: Whole),*> Members for ($($type,)*) {
             type Reply = ($($type::Reply,)*);
 
-            fn read(keys: &[Key]) -> Command<Self::Reply> {
+            fn read(keys: &[Key]) -> Command<Self::Reply, Read> {
+                let request = read_whole(keys, &[$($type::READ),*]);
+                let is_mget = !request.is_transaction;
+
                 let [$($name),*] = keys else {
                     unreachable!("the derive gives a group one type for each key");
                 };
-                ($($type::read($name.clone()),)*).into_command()
+                $(let $name = ($type::DECODE, $name.template());)*
+
+                let decode = move |replies: &mut Replies| {
+                    let mut items = is_mget.then(|| items(replies.next()));
+                    let replies = items.as_mut().unwrap_or(replies);
+                    Ok(($(errors::decode_next(replies, $name.0, $name.1)?,)*))
+                };
+                Command::new(request, Arc::new(decode))
             }
         }
     };
 }
 
 for_each_tuple!(members);
+
+fn read_whole(keys: &[Key], reads: &[(&'static str, &[&str])]) -> Request {
+    if reads.iter().all(|(name, _)| *name == "GET") {
+        return Request::of_step(Step::of_keys(Head::Name("MGET"), keys.to_vec()));
+    }
+
+    let mut steps = Vec::new();
+    for (key, &(name, args)) in keys.iter().zip(reads) {
+        steps.push(Step::new(name, key).arg(args));
+    }
+    Request::transaction(steps)
+}
+
+fn items(reply: Option<Value>) -> Replies {
+    match reply {
+        Some(Value::Array(items)) => items.into_iter(),
+        _ => Replies::default(),
+    }
+}

@@ -12,13 +12,15 @@ mod group;
 mod kinds;
 pub mod mode;
 mod raw;
+mod reader;
 mod reply;
 mod request;
 mod send;
 mod step;
 mod value;
 
-pub use self::arguments::{AsValue, Number, Pair, Values};
+pub use self::arguments::{AsValue, Number, Pair, Score, Values};
 pub use self::atomic::{IntoCommand, atomic};
 pub use self::group::{Members, Whole};
+pub use self::reader::Reader;
 pub use self::value::Command;

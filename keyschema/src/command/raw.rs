@@ -8,7 +8,7 @@ use super::value::Command;
 use crate::key::Key;
 
 /// They create no key. A transaction would keep those that block from waiting.
-const NEED_NO_EXPIRY: [&str; 10] = [
+const NEED_NO_EXPIRY: [&str; 12] = [
     "DEL",
     "UNLINK",
     "GETDEL",
@@ -18,6 +18,8 @@ const NEED_NO_EXPIRY: [&str; 10] = [
     "BRPOPLPUSH",
     "BZPOPMIN",
     "BZPOPMAX",
+    "BLMPOP",
+    "BZMPOP",
     "XREADGROUP",
 ];
 
@@ -44,7 +46,8 @@ impl Key {
     ///
     /// `name` may have more words, which go before the key, as in `"XGROUP CREATE"`. A write keeps the
     /// `#[ttl]`, as a typed one does, and is taken to have changed the key. A counter, a command that
-    /// can set an expiry and one of a module only start the life.
+    /// can set an expiry and one of a module only start the life. SET ends any life first, unless it
+    /// has KEEPTTL. Other keys among the arguments get no expiry.
     ///
     /// ```
     /// #[derive(keyschema::KeySchema)]

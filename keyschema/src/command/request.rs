@@ -1,39 +1,35 @@
-//! From steps to one message, and from its reply to theirs. Sync and async share all of this.
+//! From steps to one message, and from its reply to theirs.
 
-use redis::{Cmd, Pipeline, RedisResult, Value};
+use redis::{Cmd, ErrorKind, Pipeline, RedisResult, ServerErrorKind, Value};
 
-use super::errors;
-use super::expiry::{self, Scripts};
 use super::step::Step;
+use super::{errors, expiry};
+use crate::client::connection::{AsyncConnection, exec, query};
 use crate::same_slot::ensure_same_tag;
+
+const NOSCRIPT: ErrorKind = ErrorKind::Server(ServerErrorKind::NoScript);
 
 #[derive(Clone)]
 pub(super) struct Request {
     pub(super) steps: Vec<Step>,
-    pub(super) form: Form,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Form {
-    /// One step, which needs a transaction only for its expiry.
-    Single,
-    /// All steps are GETs.
-    Mget,
-    Transaction,
+    /// Otherwise it has one step, which needs a transaction only for its expiry.
+    pub(super) is_transaction: bool,
 }
 
 pub(super) struct Message {
-    pub(super) body: Body,
+    body: Body,
     /// For each step, where its reply is to come from.
     sources: Vec<Source>,
 }
 
-pub(super) enum Body {
+enum Body {
     Nothing,
     Plain(Cmd),
     /// A node may not know the script yet.
-    Script(Cmd),
-    Mget(Cmd),
+    Script {
+        by_hash: Cmd,
+        by_source: Cmd,
+    },
     Transaction(Pipeline),
 }
 
@@ -46,46 +42,27 @@ impl Request {
     pub(super) fn of_step(step: Step) -> Self {
         Self {
             steps: vec![step],
-            form: Form::Single,
+            is_transaction: false,
+        }
+    }
+
+    pub(super) fn transaction(steps: Vec<Step>) -> Self {
+        Self {
+            steps,
+            is_transaction: true,
         }
     }
 
     /// Nothing is to be sent if any step is refused.
-    pub(super) fn message(&self, scripts: Scripts) -> RedisResult<Message> {
+    pub(super) fn message(&self) -> RedisResult<Message> {
         if let Some(refusal) = self.steps.iter().find_map(|step| step.refusal.clone()) {
             return Err(refusal);
         }
+        ensure_same_tag(self.steps.iter().flat_map(|step| &step.keys))?;
 
-        match self.form {
-            Form::Single => self.pack(scripts),
-            Form::Mget => Ok(self.mget()),
-            Form::Transaction => {
-                ensure_same_tag(self.steps.iter().flat_map(|step| &step.keys))?;
-
-                // NOSCRIPT could not be retried in order.
-                self.pack(Scripts::BySource)
-            }
-        }
-    }
-
-    fn mget(&self) -> Message {
-        let mut command = redis::cmd("MGET");
-        let mut sources = Vec::new();
-        for step in &self.steps {
-            command.arg(&step.keys);
-            sources.push(Source::Sent { has_expiry: false });
-        }
-
-        Message {
-            body: Body::Mget(command),
-            sources,
-        }
-    }
-
-    fn pack(&self, scripts: Scripts) -> RedisResult<Message> {
         let mut commands = Vec::new();
         let mut sources = Vec::new();
-        let mut has_script = false;
+        let mut by_hash = None;
 
         for step in &self.steps {
             if let Some(reply) = &step.known_reply {
@@ -93,37 +70,53 @@ impl Request {
                 continue;
             }
 
-            let sent = expiry::commands(step, scripts)?;
-            has_script |= sent.has_script;
-            sources.push(Source::Sent {
-                has_expiry: sent.expiry.is_some(),
-            });
+            let sent = expiry::commands(step)?;
+            let has_expiry = sent.expiry.is_some();
+            sources.push(Source::Sent { has_expiry });
             commands.push(sent.main);
             commands.extend(sent.expiry);
+            by_hash = sent.by_hash;
         }
 
-        // One command is atomic by itself, but only a transaction heeds WATCH.
-        let is_alone = commands.len() == 1 && self.form == Form::Single;
-        let body = match commands.pop_if(|_| is_alone) {
-            Some(command) if has_script => Body::Script(command),
-            Some(command) => Body::Plain(command),
-            None if commands.is_empty() => Body::Nothing,
-            None => Body::Transaction(transaction(commands)),
-        };
+        let body = self.body(commands, by_hash);
         Ok(Message { body, sources })
+    }
+
+    fn body(&self, mut commands: Vec<Cmd>, by_hash: Option<Cmd>) -> Body {
+        // One command is atomic by itself, and none is too. But only a transaction heeds and ends a
+        // WATCH, and a cluster connection routes it by a key.
+        if self.is_transaction && commands.is_empty() {
+            let key = self.steps.first().map(|step| &step.keys[0]);
+            commands.extend(key.map(Cmd::exists));
+        }
+        let is_alone = commands.len() == 1 && !self.is_transaction;
+
+        match (commands.pop_if(|_| is_alone), by_hash) {
+            (Some(by_source), Some(by_hash)) => Body::Script { by_hash, by_source },
+            (Some(command), None) => Body::Plain(command),
+            (None, _) if commands.is_empty() => Body::Nothing,
+
+            // NOSCRIPT could not be retried in order, so here a script is sent whole.
+            (None, _) => {
+                let mut pipeline = Pipeline::with_capacity(commands.len());
+                pipeline.atomic();
+                for command in commands {
+                    pipeline.add_command(command);
+                }
+                Body::Transaction(pipeline)
+            }
+        }
     }
 }
 
 impl Message {
-    /// The reply of each step, from that to the one command or to EXEC.
-    pub(super) fn replies(self, reply: Value) -> RedisResult<Vec<Value>> {
-        let received = match (self.body, reply.extract_error()?) {
-            (Body::Mget(_) | Body::Transaction(_), Value::Array(replies)) => replies,
-            (Body::Transaction(_), Value::Nil) => return Err(errors::watched_key_changed()),
-            (_, reply) => vec![reply],
-        };
+    /// Gives the reply of each step.
+    pub(super) async fn send(
+        self,
+        connection: &mut impl AsyncConnection,
+    ) -> RedisResult<Vec<Value>> {
+        let mut received = self.body.send(connection).await?.into_iter();
 
-        let mut received = received.into_iter();
         let mut replies = Vec::with_capacity(self.sources.len());
         for source in self.sources {
             match source {
@@ -140,11 +133,25 @@ impl Message {
     }
 }
 
-fn transaction(commands: Vec<Cmd>) -> Pipeline {
-    let mut pipeline = Pipeline::with_capacity(commands.len());
-    pipeline.atomic();
-    for command in commands {
-        pipeline.add_command(command);
+impl Body {
+    /// Gives the reply of each command.
+    async fn send(self, connection: &mut impl AsyncConnection) -> RedisResult<Vec<Value>> {
+        match self {
+            Self::Nothing => Ok(Vec::new()),
+            Self::Plain(command) => Ok(vec![query(&command, connection).await?]),
+
+            // Nothing else is retried here, since only then is it certain that nothing has run.
+            Self::Script { by_hash, by_source } => match query(&by_hash, connection).await {
+                Err(error) if error.kind() == NOSCRIPT => {
+                    Ok(vec![query(&by_source, connection).await?])
+                }
+                reply => Ok(vec![reply?]),
+            },
+
+            Self::Transaction(pipeline) => match exec(&pipeline, connection).await? {
+                Value::Array(replies) => Ok(replies),
+                _ => Err(errors::watched_key_changed()),
+            },
+        }
     }
-    pipeline
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use redis::{Cmd, RedisError, ToRedisArgs, Value};
 
-use super::arguments::{AsValue, Values};
+use super::arguments::{AsValue, Score, Values};
 use super::errors;
 use crate::key::Key;
 use crate::typed::Codec;
@@ -85,6 +85,13 @@ impl Step {
         self
     }
 
+    pub(super) fn score(mut self, score: &impl Score) -> Self {
+        if score.partial_cmp(score).is_none() {
+            self.refuse("a score cannot be NaN");
+        }
+        self.arg(score)
+    }
+
     /// A server refuses a command that has no values, so then `reply` stands in for its answer.
     pub(super) fn if_empty(mut self, reply: Value) -> Self {
         self.known_reply = self.args.is_empty().then_some(reply);
@@ -95,6 +102,11 @@ impl Step {
     pub(super) fn only_starting_life(mut self) -> Self {
         self.renews = false;
         self
+    }
+
+    /// Whether it has something to ask of a server, and may do so.
+    pub(super) fn is_sent(&self) -> bool {
+        self.known_reply.is_none() && self.refusal.is_none()
     }
 
     pub(super) fn to_cmd(&self) -> Cmd {

@@ -54,10 +54,7 @@ impl<R: 'static, Mode> Command<R, Mode> {
     /// `decode` gives `None` for a reply that is no `R`.
     pub(super) fn of_step(step: Step, decode: fn(Value) -> Option<R>) -> Self {
         let template = step.keys[0].template();
-        let decode = move |replies: &mut Replies| {
-            let decoded = replies.next().and_then(decode);
-            decoded.ok_or_else(|| errors::undecodable(template))
-        };
+        let decode = move |replies: &mut Replies| errors::decode_next(replies, decode, template);
         Self::new(Request::of_step(step), Arc::new(decode))
     }
 

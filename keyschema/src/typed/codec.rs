@@ -157,7 +157,7 @@ codec!(String, str, "text", |text| text.into(), |bytes| {
 codec!(Vec<u8>, [u8], "bytes", |bytes| bytes.into(), |bytes| Some(
     bytes
 ));
-codec!(f32, f32, "float", |number| float(number), |bytes| {
+codec!(f32, f32, "float32", |number| float(number), |bytes| {
     str::from_utf8(&bytes).ok()?.parse().ok()
 });
 codec!(f64, f64, "float", |number| float(number), |bytes| {

@@ -28,7 +28,13 @@ impl<T: Serialize + DeserializeOwned + 'static> Codec for Json<T> {
     const FORMAT: &'static str = "json";
 
     fn encode(value: &T) -> Result<Vec<u8>, EncodeError> {
-        Ok(serde_json::to_vec(value)?)
+        let json = serde_json::to_string(value)?;
+
+        // NaN and infinity are written as `null`, which is no float.
+        if json.contains("null") && serde_json::from_str::<T>(&json).is_err() {
+            return Err("its JSON would not read back, as that of NaN does not".into());
+        }
+        Ok(json.into())
     }
 
     fn decode(bytes: Vec<u8>) -> Option<T> {

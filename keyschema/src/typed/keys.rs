@@ -21,6 +21,16 @@ macro_rules! typed_key {
                 self.key.clone()
             }
 
+            /// The cluster slot that holds the key.
+            pub fn slot(&self) -> u16 {
+                self.key.slot()
+            }
+
+            /// The template as it was declared. It holds no values, so it suits logs.
+            pub fn template(&self) -> &'static str {
+                self.key.template()
+            }
+
             #[doc(hidden)]
             #[inline(always)]
             pub fn __declared(key: Key) -> Self {
@@ -32,6 +42,12 @@ macro_rules! typed_key {
             #[inline(always)]
             fn from(typed: $name<$($value),+>) -> Self {
                 typed.key
+            }
+        }
+
+        impl<$($value),+> From<&$name<$($value),+>> for Key {
+            fn from(typed: &$name<$($value),+>) -> Self {
+                typed.key()
             }
         }
 

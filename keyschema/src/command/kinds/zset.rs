@@ -1,10 +1,8 @@
 //! The commands of a `zset<V>`.
-//!
-//! A score is any number. As the end of a range, it may also be text such as `"-inf"` or `"(5"`.
 
 use redis::{ToSingleRedisArg, Value};
 
-use crate::command::arguments::{AsValue, Pair, Values};
+use crate::command::arguments::{AsValue, Pair, Score, Values};
 use crate::command::mode::{Read, Write};
 use crate::command::reply;
 use crate::command::step::{Effect, Step};
@@ -89,23 +87,19 @@ impl<V: Codec> ZsetKey<V> {
     }
 
     /// ZADD. It gives 1 if the member is new, and else 0.
-    pub fn zadd(
-        &self,
-        member: impl AsValue<V::Input>,
-        score: impl ToSingleRedisArg,
-    ) -> Command<usize, Write> {
+    pub fn zadd(&self, member: impl AsValue<V::Input>, score: impl Score) -> Command<usize, Write> {
         self.zadd_multiple([(score, member)])
     }
 
     /// ZADD of several members, each after its score. It gives how many are new.
     pub fn zadd_multiple<P>(&self, items: impl IntoIterator<Item = P>) -> Command<usize, Write>
     where
-        P: Pair<First: ToSingleRedisArg, Second: AsValue<V::Input>>,
+        P: Pair<First: Score, Second: AsValue<V::Input>>,
     {
         let mut step = self.step("ZADD");
         for item in items {
             let (score, member) = item.as_pair();
-            step = step.arg(score).value::<V>(member);
+            step = step.score(score).value::<V>(member);
         }
 
         step.if_empty(Value::Int(0))
@@ -113,13 +107,9 @@ impl<V: Codec> ZsetKey<V> {
     }
 
     /// ZINCRBY. It gives the new score. Unlike `incr`, it renews the key's life.
-    pub fn zincr(
-        &self,
-        member: impl AsValue<V::Input>,
-        delta: impl ToSingleRedisArg,
-    ) -> Command<f64, Write> {
-        let step = self.step("ZINCRBY").arg(delta).value::<V>(&member);
-        step.write(Effect::Changes, reply::value::<f64>)
+    pub fn zincr(&self, member: impl AsValue<V::Input>, delta: impl Score) -> Command<f64, Write> {
+        let step = self.step("ZINCRBY").score(&delta).value::<V>(&member);
+        step.write(Effect::MayChange, reply::value::<f64>)
     }
 
     /// ZREM. It gives how many of the members there were.
