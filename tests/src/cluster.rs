@@ -206,6 +206,20 @@ impl Cluster {
         source.run::<()>(&format!("CLUSTER SETSLOT {slot} MIGRATING {}", target.id()));
     }
 
+    /// Moves a slot, key by key, to a node that has met the cluster.
+    pub fn give_slot_to(&self, newcomer: &Server, slot: u16) {
+        let source = &self.primaries[self.owner(slot)];
+        let id = newcomer.id();
+
+        newcomer.run::<()>(&format!("CLUSTER SETSLOT {slot} IMPORTING {}", source.id()));
+        source.run::<()>(&format!("CLUSTER SETSLOT {slot} MIGRATING {id}"));
+        migrate_keys(&mut source.connect(), newcomer, slot, 1);
+
+        for node in [newcomer, source].into_iter().chain(&self.primaries) {
+            node.run::<()>(&format!("CLUSTER SETSLOT {slot} NODE {id}"));
+        }
+    }
+
     /// Kills every replica, and waits until the primaries have noticed.
     pub fn kill_replicas(&mut self) {
         self.replicas.clear();

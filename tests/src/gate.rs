@@ -2,15 +2,18 @@
 
 use std::io::{self, Read as _, Write as _};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::{Cluster, Server, wait_for};
 
 /// Stands in front of some servers. It starts out open.
 #[derive(Clone, Default)]
-pub struct Gate(Arc<Mutex<State>>);
+pub struct Gate {
+    state: Arc<Mutex<State>>,
+    delay: Arc<Mutex<Duration>>,
+}
 
 #[derive(Default, PartialEq)]
 enum State {
@@ -56,7 +59,7 @@ impl Gate {
 
     /// Lets `passes` messages with `text` through, and then holds the connection that sends the next.
     pub fn arm(&self, text: &'static str, passes: usize) {
-        *self.0.lock().unwrap() = State::Armed { text, passes };
+        *self.state.lock().unwrap() = State::Armed { text, passes };
     }
 
     /// Returns once a connection is held. All others still pass.
@@ -66,11 +69,16 @@ impl Gate {
 
     /// Delivers what was held, even if its sender has died meanwhile.
     pub fn open(&self) {
-        *self.0.lock().unwrap() = State::Open;
+        *self.state.lock().unwrap() = State::Open;
+    }
+
+    /// Holds back each reply for this long, on connections that are made from now on.
+    pub fn set_delay(&self, delay: Duration) {
+        *self.delay.lock().unwrap() = delay;
     }
 
     fn is_holding(&self) -> bool {
-        *self.0.lock().unwrap() == State::Holding
+        *self.state.lock().unwrap() == State::Holding
     }
 
     fn listen(&self, server: &Server) -> u16 {
@@ -93,9 +101,10 @@ impl Gate {
         server.set_nodelay(true)?;
         client.set_nodelay(true)?;
 
-        let mut replies = server.try_clone()?;
-        let mut to_client = client.try_clone()?;
-        thread::spawn(move || io::copy(&mut replies, &mut to_client));
+        let replies = server.try_clone()?;
+        let to_client = client.try_clone()?;
+        let delay = *self.delay.lock().unwrap();
+        thread::spawn(move || copy_late(replies, to_client, delay));
 
         let mut buffer = vec![0; 1 << 16];
         while let Ok(len @ 1..) = client.read(&mut buffer) {
@@ -111,7 +120,7 @@ impl Gate {
     }
 
     fn stops(&self, message: &[u8]) -> bool {
-        let mut state = self.0.lock().unwrap();
+        let mut state = self.state.lock().unwrap();
         let State::Armed { text, passes } = &mut *state else {
             return false;
         };
@@ -126,4 +135,21 @@ impl Gate {
         *state = State::Holding;
         true
     }
+}
+
+/// It goes on reading while it waits, as a long wire would.
+fn copy_late(mut from: TcpStream, mut to: TcpStream, delay: Duration) -> io::Result<()> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let mut buffer = vec![0; 1 << 16];
+        while let Ok(len @ 1..) = from.read(&mut buffer) {
+            let _ = sender.send((Instant::now() + delay, buffer[..len].to_vec()));
+        }
+    });
+
+    for (due, bytes) in receiver {
+        thread::sleep(due.saturating_duration_since(Instant::now()));
+        to.write_all(&bytes)?;
+    }
+    Ok(())
 }

@@ -17,6 +17,8 @@ pages! {
     compile_errors = "docs/compile-errors.md",
     contract = "docs/contract.md",
     #[cfg(feature = "server")]
+    entities = "docs/entities.md",
+    #[cfg(feature = "server")]
     migration = "docs/migration.md",
     schemas = "docs/schemas.md",
     #[cfg(feature = "server")]

@@ -1,6 +1,6 @@
 //! Typed commands on each kind of connection that redis-rs and its pools have.
 
-use keyschema::{Command, KeySchema, atomic};
+use keyschema::{Command, Entity as _, KeySchema, Reader, atomic};
 use keyschema_tests::{Cluster, Server};
 use redis::{ConnectionLike, aio};
 
@@ -29,12 +29,16 @@ fn check(connection: &mut impl ConnectionLike) {
         command.query(connection).unwrap();
     }
     assert_eq!(User::keys(1).count().get().query(connection), Ok(Some(1)));
+
+    let reads = (1..50).map(|id| User::keys(id).count().get());
+    assert_eq!(Reader::new().read(connection, reads).unwrap()[0], Some(1));
+    assert_eq!(User::keys(1).erase(connection), Ok(1));
 }
 
 /// The return type makes sure that the futures are `Send`.
 #[allow(clippy::manual_async_fn)]
 fn check_async(
-    connection: &mut (impl aio::ConnectionLike + Send),
+    connection: &mut (impl aio::ConnectionLike + Send + 'static),
 ) -> impl Future<Output = ()> + Send {
     async {
         for command in commands() {
@@ -42,6 +46,11 @@ fn check_async(
         }
         let count = User::keys(1).count().get().query_async(connection).await;
         assert_eq!(count, Ok(Some(1)));
+
+        let reads = (1..50).map(|id| User::keys(id).count().get());
+        let counts = Reader::new().read_async(connection, reads).await.unwrap();
+        assert_eq!(counts.into_iter().flatten().collect::<Vec<_>>(), [1]);
+        assert_eq!(User::keys(1).erase_async(connection).await, Ok(1));
     }
 }
 

@@ -4,6 +4,7 @@ mod audit;
 mod clients;
 mod command_table;
 mod coverage;
+mod erase;
 mod hosted;
 mod migration;
 mod resharding;

@@ -491,6 +491,7 @@ fn a_value_type_must_read_what_is_stored() {
     for (narrow, wide) in [
         (holding!(u32), holding!(i64)),
         (holding!(i64), holding!(f64)),
+        (holding!(f32), holding!(f64)),
         (holding!(bool), holding!(u8)),
         (holding!(One), holding!(Two)),
         (holding!(Two), holding!(String)),
@@ -501,6 +502,16 @@ fn a_value_type_must_read_what_is_stored() {
         assert_findings(wide, narrow, &["value_type_changed"]);
     }
 
+    #[derive(KeyPart)]
+    #[keyschema(format = "<1>:<0>")]
+    struct Swapped(u8, u8);
+
+    assert_findings(holding!(Pair), holding!(Swapped), &["value_type_changed"]);
+    assert_findings(
+        contract!(seen: set<u8> = "s:{id}"),
+        contract!(seen: set<f64> = "s:{id}"),
+        &["value_type_changed"],
+    );
     assert_findings(holding!(Escaped), holding!(String), &["value_type_changed"]);
     assert_findings(
         contract!(cart: hash<String, u32> = "c:{id}"),
@@ -526,15 +537,21 @@ fn unreadable_values_are_not_to_be_moved_but_retired() {
 fn a_renamed_rust_type_is_no_finding() {
     type Tags = Vec<String>;
 
+    #[derive(KeyPart)]
+    #[keyschema(display)]
+    struct Address(std::net::SocketAddr);
+
     assert_findings(holding!(u32), holding!(Cents), &[]);
     assert_findings(holding!(Cents), holding!(u32), &[]);
 
-    // A contract can see neither into JSON nor what an untyped key has stored.
-    for old in [
-        holding!(Json<Vec<String>>),
-        contract!(value: string = "v:{id}"),
+    // A contract cannot see into JSON or a `FromStr`, nor what an untyped key has stored.
+    for (old, new) in [
+        (holding!(Json<Vec<String>>), holding!(Json<Tags>)),
+        (holding!(Json<String>), holding!(String)),
+        (holding!(String), holding!(Address)),
+        (contract!(value: string = "v:{id}"), holding!(u8)),
     ] {
-        let unsure = report(old, holding!(Json<Tags>));
+        let unsure = report(old, new);
         assert_eq!(unsure["status"], "ok");
         assert_eq!(unsure["unknown"][0]["rule"], "value_type_unknown");
     }

@@ -3,7 +3,7 @@
 mod adopt;
 mod failures;
 mod first_release;
-mod fixture;
+pub mod fixture;
 mod live;
 mod memory;
 mod names;

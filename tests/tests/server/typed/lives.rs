@@ -197,3 +197,36 @@ fn a_command_that_blocks_still_waits() {
         assert_eq!(popped.join().unwrap().unwrap().1, 7);
     });
 }
+
+#[test]
+#[ignore = "needs a server"]
+fn a_full_server_refuses_what_adds_and_takes_what_removes() {
+    let server = Server::standalone(&[]);
+    let connection = &mut server.connect();
+    let seen = User::keys(1).seen();
+    seen.sadd([1, 2]).query(connection).unwrap();
+    server.run::<()>("CONFIG SET maxmemory 1");
+
+    assert_eq!(
+        seen.sadd(3).query(connection).unwrap_err().code(),
+        Some("OOM")
+    );
+    assert_eq!(seen.srem(1).query(connection), Ok(1));
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_score_that_is_no_number_renews_nothing() {
+    let server = Server::standalone(&[]);
+    let connection = &mut server.connect();
+    let scores = User::keys(1).scores();
+    let add = scores.zadd("a", f64::INFINITY).expire_in(TWO_MINUTES);
+    add.query(connection).unwrap();
+
+    scores.zadd("a", f64::NAN).query(connection).unwrap_err();
+    scores
+        .zincr("a", f64::NEG_INFINITY)
+        .query(connection)
+        .unwrap_err();
+    assert_life(&scores.key(), 120_000, connection);
+}

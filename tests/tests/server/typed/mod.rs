@@ -3,6 +3,7 @@
 mod fixture;
 mod lives;
 mod random;
+mod reader;
 mod resharding;
 mod transactions;
 mod values;

@@ -12,7 +12,7 @@ use super::fixture::User;
 
 const USERS: u64 = 40;
 
-type All = (
+pub type All = (
     Option<i64>,
     HashMap<String, i64>,
     Vec<u8>,

@@ -128,6 +128,13 @@ fn a_transaction_heeds_watch() {
     let error = atomic([name.set("ours")]).query(connection).unwrap_err();
     assert!(error.to_string().contains("watched key"), "{error}");
     assert_eq!(name.get().query(connection), Ok(Some("other".into())));
+
+    // Even one with nothing to write, or the WATCH would outlive it.
+    name.command::<()>("WATCH").query(connection).unwrap();
+    name.set("other").query(&mut server.connect()).unwrap();
+    atomic([User::keys(1).seen().sadd(0..0)])
+        .query(connection)
+        .unwrap_err();
 }
 
 #[test]

@@ -36,6 +36,7 @@ struct Route(String, String);
     note: string<Note> = "note",
     routes: list<Route> = "routes",
     lists: list<Json<Vec<u8>>> = "lists",
+    floats: string<Json<Vec<f64>>> = "floats",
     by_pair: string<Json<HashMap<(u8, u8), u8>>> = "by_pair",
 )]
 struct Values;
@@ -68,6 +69,10 @@ fn the_bytes_are_those_of_a_hand_written_client() {
     assert_stores!(keys.note(), Note(String::new()), b"");
     assert_stores!(User::keys(1).profile(), ann(), br#"{"name":"Ann"}"#);
 
+    let floats = Vec::from_iter((0..999).map(|number| f64::from(number) / 7.0 * 1.1));
+    keys.floats().set(&floats).query(connection).unwrap();
+    assert_eq!(keys.floats().get().query(connection), Ok(Some(floats)));
+
     let set = keys.states().hset(State::InProgress, Slug("a".into()));
     set.query(connection).unwrap();
     assert_eq!(server.run::<String>("HGET states in_progress"), "a");
@@ -97,6 +102,7 @@ fn a_value_that_would_not_read_back_is_not_sent() {
     let route = |from: &str| Route(from.into(), "b".into());
 
     for (command, cause) in [
+        (keys.floats().set(vec![f64::NAN]).ignore(), "NaN"),
         (
             keys.states()
                 .hset(State::InProgress, Slug("SECRET".into()))
