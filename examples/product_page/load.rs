@@ -19,9 +19,9 @@ fn namespace() -> &'static Prefix {
 #[derive(KeySchema)]
 #[keyschema(prefix = namespace)]
 #[keys(
-    price: string = "product:{sku:<sku>}:price",
-    stock: string = "product:{sku:<sku>}:stock",
-    promo: string = "promo:{sku:<sku>}:state",
+    price: string<u64> = "product:{sku:<sku>}:price",
+    stock: string<u64> = "product:{sku:<sku>}:stock",
+    promo: string<u64> = "promo:{sku:<sku>}:state",
     page = [price, stock, promo],
 )]
 pub struct Product {
@@ -33,7 +33,7 @@ pub const PRODUCTS: u32 = 200;
 const SECONDS_TO_LIVE: u64 = 300;
 
 pub fn tagged(sku: u32) -> keyschema::SameSlot {
-    Product::keys(sku).page()
+    Product::keys(sku).page().keys()
 }
 
 pub fn hand_built(sku: u32) -> Vec<String> {

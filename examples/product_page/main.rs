@@ -1,10 +1,12 @@
-//! A product page under load while slots move: keyschema's keys beside untagged hand-built ones.
+//! A product page under load while slots move: keyschema's keys beside untagged hand-built ones. And
+//! then a listing page of all products.
 //!
 //! `cargo run --release -p keyschema-examples --features cluster --example product_page [URL]`
 //!
 //! Without a URL it starts a cluster of its own and reshards it. With one, it moves no slots, and
 //! writes only short-lived keys that start with `keyschema-example:`.
 
+mod listing;
 mod load;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,7 +28,23 @@ fn main() -> RedisResult<()> {
     for ((name, tagged), (_, hand_built)) in tagged.iter().zip(hand_built) {
         println!("{name:<32}{tagged:>12}{hand_built:>12}");
     }
+
+    let (client, _own_cluster) = connect()?;
+    let [with_reader, one_by_one] = listing::time(&client)?;
+    println!(
+        "\nA listing of {} products: {with_reader:.1?} with a `Reader`, {one_by_one:.1?} one by one.",
+        load::PRODUCTS
+    );
     Ok(())
+}
+
+/// Without a URL, it starts a cluster, which lasts until that is dropped.
+fn connect() -> RedisResult<(ClusterClient, Option<Cluster>)> {
+    let url = std::env::args().nth(1);
+    let own_cluster = url.is_none().then(Cluster::start);
+
+    let client = patient_client(url.or(own_cluster.as_ref().map(Cluster::url)))?;
+    Ok((client, own_cluster))
 }
 
 /// Runs one load, and returns its rows of the report.
@@ -34,12 +52,7 @@ fn measure(
     load: fn(&ClusterClient, &AtomicBool) -> RedisResult<load::Tally>,
 ) -> RedisResult<Vec<(String, u64)>> {
     // A cluster for each run, so that the second does not inherit the first one's scattered slots.
-    let url = std::env::args().nth(1);
-    let own_cluster = match url {
-        Some(_) => None,
-        None => Some(Cluster::start()),
-    };
-    let client = patient_client(url.or(own_cluster.as_ref().map(Cluster::url)))?;
+    let (client, own_cluster) = connect()?;
     let before = counters(&client)?;
 
     let stop = AtomicBool::new(false);
