@@ -7,6 +7,7 @@ use crate::tag::Tag;
 use crate::writer::{Parts, write};
 
 /// A field of the struct, as it stands in a key.
+#[derive(Clone)]
 pub struct Field {
     pub(crate) name: &'static str,
     pub(crate) text: String,
@@ -41,7 +42,9 @@ pub fn glob_with(
     let on_sight = fields
         .iter()
         .find_map(|field| Some((field.name, field.refusal?)));
-    let refused = on_sight.or_else(|| Some((keys.misread_field()?, Refusal::Ambiguous)));
+    let is_judged = !layout.entries[entry].is_verbatim();
+    let misread = keys.misread_field().filter(|_| is_judged);
+    let refused = on_sight.or(misread.map(|name| (name, Refusal::Ambiguous)));
 
     match refused {
         Some((name, refusal)) => Err(Error::of_value(
@@ -54,7 +57,7 @@ pub fn glob_with(
 }
 
 /// The keys of one entry that have a certain tag and certain fields.
-struct Keys<'a> {
+pub(crate) struct Keys<'a> {
     layout: &'a Layout,
     entry: usize,
     tag: &'a Tag,
@@ -62,7 +65,7 @@ struct Keys<'a> {
 }
 
 impl<'a> Keys<'a> {
-    fn new(layout: &'a Layout, entry: usize, tag: &'a Tag, fields: &'a [Field]) -> Self {
+    pub(crate) fn new(layout: &'a Layout, entry: usize, tag: &'a Tag, fields: &'a [Field]) -> Self {
         Self {
             layout,
             entry,
@@ -79,12 +82,8 @@ impl<'a> Keys<'a> {
     }
 
     /// A text field that would be read differently in one of these keys.
-    fn misread_field(&self) -> Option<&'static str> {
+    pub(crate) fn misread_field(&self) -> Option<&'static str> {
         let entry = &self.layout.entries[self.entry];
-        if entry.is_verbatim() {
-            return None;
-        }
-
         let mut key = String::new();
         self.write(&mut key, String::push_str, Shape::example);
         let reading = self.layout.read_as(self.entry, &key)?;

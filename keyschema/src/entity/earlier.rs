@@ -1,18 +1,34 @@
 //! Where one entity's keys with earlier names can be, and which stored keys those are.
+//!
+//! Older code refused nothing, so it may have given one key to two entities: `u:<id>:<name>` gives
+//! `u:a:b:c` both to `a` and to `a:b`. So every way to cut a key is tried, and not just the one that
+//! `parse_key` would take.
+
+use std::collections::BTreeSet;
 
 use keyschema_core::bytes::without_prefix;
-use keyschema_core::{Entry, Piece, Shape, read_values, values};
+use keyschema_core::{Entry, Piece, Shape, values};
 
 use super::scope::{Scope, is_stored};
 use crate::hash_tag::hash_tag;
 use crate::part::Escaped;
 
+/// A key with more ways than this to cut out one value is taken to have several readings.
+const MAX_CUTS: usize = 10_000;
+
 /// One `#[was]`, with the values that the entity has for it.
 pub(super) struct EarlierName<'s> {
     scope: &'s Scope,
     declared: &'static Entry,
-    /// For each of its values. A parameter has none.
-    known: Vec<Option<String>>,
+    values: Vec<Value>,
+}
+
+struct Value {
+    shape: &'static Shape,
+    /// How the entity spells it there. A parameter has no one spelling.
+    ours: Option<String>,
+    /// It has become `Escaped`, so it may have held any text, even braces.
+    is_any_text: bool,
 }
 
 pub(super) enum Place {
@@ -30,17 +46,24 @@ pub(super) enum Claim {
     Unsure,
 }
 
+/// A way to read the start of a key.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Cut {
+    end: usize,
+    is_ours: bool,
+}
+
 impl<'s> EarlierName<'s> {
     pub(super) fn all(scope: &'s Scope) -> Vec<Self> {
         let mut all = Vec::new();
         for (index, entry) in scope.layout.entries.iter().enumerate() {
             for declared in entry.was.iter().filter(|old| is_stored(old)) {
-                let known = |(name, shape): (_, &&Shape)| known_value(scope, index, name, shape);
-                let known = values(declared.after).map(known).collect();
+                let value =
+                    |(name, shape): (_, &&'static Shape)| Value::new(scope, index, name, shape);
                 all.push(Self {
                     scope,
                     declared,
-                    known,
+                    values: values(declared.after).map(value).collect(),
                 });
             }
         }
@@ -48,7 +71,9 @@ impl<'s> EarlierName<'s> {
     }
 
     pub(super) fn place(&self) -> Place {
-        let [name, other] = ["0", "1"].map(|parameter| self.fill(parameter));
+        // Braces in a parameter would take the place of any tag after it.
+        let name = self.fill(|value| if value.may_hold_braces() { "{0}" } else { "0" });
+        let other = self.fill(|value| if value.may_hold_braces() { "{1}" } else { "1" });
 
         if name == other {
             Place::Exactly(name)
@@ -61,95 +86,158 @@ impl<'s> EarlierName<'s> {
 
     /// Its longest stretch without a parameter, which all its keys hold.
     pub(super) fn fixed_text(&self) -> String {
-        let name = self.fill("\0");
+        let name = self.fill(|_| "\0");
         let longest = name.split('\0').max_by_key(|stretch| stretch.len());
         longest.unwrap_or_default().to_owned()
     }
 
     /// What it says of `key`, if that fits.
     fn claim(&self, key: &str) -> Option<Claim> {
-        let unprefixed = without_prefix(key, self.prefix())?;
-        if self.scope.layout.retires(unprefixed, self.declared.after) {
+        let key = without_prefix(key, self.prefix())?;
+        if self.scope.layout.retires(key, self.declared.after) {
             return None;
         }
 
-        // As `_was()` gives it, even if it would be read with other values.
-        if matches!(self.place(), Place::Exactly(name) if name == key) {
-            return Some(Claim::Ours);
+        let Some(cuts) = self.cuts(key) else {
+            return Some(Claim::Unsure);
+        };
+        let reads = |is_ours| {
+            cuts.contains(&Cut {
+                end: key.len(),
+                is_ours,
+            })
+        };
+
+        match (reads(true), reads(false)) {
+            (true, false) if !self.may_start_with_a_prefix(key) => Some(Claim::Ours),
+            (true, _) => Some(Claim::Unsure),
+            (false, true) => Some(Claim::Others),
+            (false, false) => None,
         }
-
-        let texts = read_values(self.declared.after, unprefixed)?;
-        let mut known = self.known.iter().zip(texts);
-        let reads_as_ours = known.all(|(ours, text)| ours.as_ref().is_none_or(|ours| ours == text));
-
-        Some(if self.could_be_cut_elsewhere(key, &texts) {
-            Claim::Unsure
-        } else if reads_as_ours {
-            Claim::Ours
-        } else {
-            Claim::Others
-        })
     }
 
-    /// With text for its ID, `u:<id>:<name>` gives `u:a:b:c` both to `a` and to `a:b`.
-    fn could_be_cut_elsewhere(&self, key: &str, texts: &[&str]) -> bool {
-        let is_elastic = |shape: &Shape| shape.has_text() && shape.fixed_len().is_none();
-        let mut separators = Vec::new();
-        let mut has_text_parameter = false;
-        let mut elastic_texts = Vec::new();
-
+    /// Where the name can end in `key`. It is `None` if there are too many ways to try.
+    fn cuts(&self, key: &str) -> Option<BTreeSet<Cut>> {
         let pieces = self.declared.after;
-        let mut position = 0;
+        let mut values = self.values.iter();
+        let mut cuts = BTreeSet::from([Cut {
+            end: 0,
+            is_ours: true,
+        }]);
+
         for (index, piece) in pieces.iter().enumerate() {
-            let Piece::Value(_, shape) = piece else {
+            if let Piece::Literal(text) = piece {
+                cuts.retain(|cut| key[cut.end..].starts_with(text));
+                cuts = cuts
+                    .iter()
+                    .map(|cut| Cut {
+                        end: cut.end + text.len(),
+                        ..*cut
+                    })
+                    .collect();
                 continue;
-            };
-            if is_elastic(shape) {
-                elastic_texts.push(texts[position]);
-                match self.known[position] {
-                    Some(_) => separators.extend(neighbours(pieces, index)),
-                    None => has_text_parameter = true,
-                }
             }
-            position += 1;
+
+            let ends = match pieces.get(index + 1).and_then(Piece::literal) {
+                Some(next) => places_of(next, key),
+                None => vec![key.len()],
+            };
+            if cuts.len() * ends.len() > MAX_CUTS {
+                return None;
+            }
+            cuts = values.next()?.cuts(key, &cuts, &ends);
         }
-
-        let holds_separator = elastic_texts
-            .iter()
-            .any(|text| text.contains(&separators[..]));
-        has_text_parameter && holds_separator && self.has_stretches_of(key)
+        Some(cuts)
     }
 
-    /// Whether `key` is this name with any text for each parameter.
-    fn has_stretches_of(&self, key: &str) -> bool {
-        let name = self.fill("\0");
-        let mut stretches = name.split('\0');
+    /// Without the prefix, `<kind>:{id}` would take another environment's `us:likes:{1}` too.
+    fn may_start_with_a_prefix(&self, key: &str) -> bool {
+        let is_after_separator = |(at, character): (usize, char)| {
+            (!character.is_alphanumeric()).then(|| &key[at + character.len_utf8()..])
+        };
+        let mut rests = key.char_indices().filter_map(is_after_separator);
 
-        let rest = stretches.next().and_then(|first| key.strip_prefix(first));
-        let rest =
-            rest.and_then(|rest| rest.strip_suffix(stretches.next_back().unwrap_or_default()));
-        let skip = |rest: &'_ str, stretch: &str| rest.find(stretch).map(|at| at + stretch.len());
-        rest.and_then(|rest| {
-            stretches.try_fold(0, |at, stretch| Some(at + skip(&rest[at..], stretch)?))
-        })
-        .is_some()
+        let starts_with_parameter =
+            matches!(self.declared.after, [Piece::Value(..), ..]) && self.values[0].ours.is_none();
+        self.declared.is_unprefixed
+            && starts_with_parameter
+            && rests.any(|rest| self.scope.layout.read(rest).is_some())
     }
 
-    fn fill(&self, parameter: &str) -> String {
+    fn fill(&self, parameter: fn(&Value) -> &str) -> String {
         let mut name = self.prefix().to_owned();
-        let mut known = self.known.iter();
+        let mut values = self.values.iter();
 
         for piece in self.declared.after {
-            name += match piece {
-                Piece::Literal(text) => text,
-                _ => known.next().and_then(Option::as_deref).unwrap_or(parameter),
-            };
+            match piece {
+                Piece::Literal(text) => name += text,
+                _ => name.extend(
+                    values
+                        .next()
+                        .map(|value| value.ours.as_deref().unwrap_or(parameter(value))),
+                ),
+            }
         }
         name
     }
 
     fn prefix(&self) -> &str {
         self.declared.prefix(&self.scope.prefix)
+    }
+}
+
+impl Value {
+    /// `shape` is what it has in an earlier name of this entry.
+    fn new(scope: &Scope, entry: usize, name: &str, shape: &'static Shape) -> Self {
+        let layout = scope.layout;
+        let is_id = values(layout.tag).any(|(id, _)| id == name);
+        let spelled = if is_id {
+            Some(scope.id())
+        } else {
+            scope.field(entry, name)
+        };
+
+        let entry = &layout.entries[entry];
+        let mut current = [layout.tag, entry.before, entry.after]
+            .into_iter()
+            .flat_map(values);
+        let is_any_text =
+            *shape == Shape::Text && current.any(|value| value == (name, &&Shape::Escaped));
+
+        let ours = spelled.map(|text| match Escaped::decode(text) {
+            Some(escaped) if is_any_text => escaped.unescaped().to_owned(),
+            _ => text.to_owned(),
+        });
+        Self {
+            shape,
+            ours,
+            is_any_text,
+        }
+    }
+
+    /// The ways to read it from the end of one of `before` to one of `ends`.
+    fn cuts(&self, key: &str, before: &BTreeSet<Cut>, ends: &[usize]) -> BTreeSet<Cut> {
+        let mut cuts = BTreeSet::new();
+
+        for start in before {
+            for &end in ends.iter().filter(|&&end| end >= start.end) {
+                let text = &key[start.end..end];
+                if self.spells(text) {
+                    let is_ours =
+                        start.is_ours && self.ours.as_ref().is_none_or(|ours| ours == text);
+                    cuts.insert(Cut { end, is_ours });
+                }
+            }
+        }
+        cuts
+    }
+
+    fn spells(&self, text: &str) -> bool {
+        (self.is_any_text && !text.is_empty()) || self.shape.spells(text)
+    }
+
+    fn may_hold_braces(&self) -> bool {
+        self.spells("{")
     }
 }
 
@@ -171,39 +259,10 @@ pub(super) fn claim(names: &[EarlierName<'_>], key: &str) -> Option<(Claim, &'st
     Some((if is_agreed { first } else { Claim::Unsure }, entry))
 }
 
-/// How an earlier name spells the tag's value or a field. `shape` is what it has there.
-fn known_value(scope: &Scope, entry: usize, name: &str, shape: &Shape) -> Option<String> {
-    let layout = scope.layout;
-    let is_id = values(layout.tag).any(|(id, _)| id == name);
-    let text = if is_id {
-        scope.id()
-    } else {
-        scope.field(entry, name)?
-    };
-
-    let entry = &layout.entries[entry];
-    let mut current = [layout.tag, entry.before, entry.after]
-        .into_iter()
-        .flat_map(values);
-    let has_become_escaped =
-        *shape == Shape::Text && current.any(|value| value == (name, &&Shape::Escaped));
-
-    match Escaped::decode(text).filter(|_| has_become_escaped) {
-        Some(escaped) => Some(escaped.unescaped().to_owned()),
-        None => Some(text.to_owned()),
-    }
-}
-
-/// The characters on both sides of a value. None is a brace, which no text holds.
-fn neighbours(pieces: &[Piece], index: usize) -> impl Iterator<Item = char> {
-    let before = index
-        .checked_sub(1)
-        .and_then(|before| pieces[before].literal()?.chars().next_back());
-    let after = pieces
-        .get(index + 1)
-        .and_then(|after| after.literal()?.chars().next());
-    before
-        .into_iter()
-        .chain(after)
-        .filter(|character| !matches!(character, '{' | '}'))
+/// Where `literal` starts in `key`, even where two of them overlap.
+fn places_of(literal: &str, key: &str) -> Vec<usize> {
+    let starts = key.char_indices().map(|(at, _)| at);
+    starts
+        .filter(|&at| key[at..].starts_with(literal))
+        .collect()
 }

@@ -1,11 +1,11 @@
 //! Which stored keys are one entity's.
 
 use keyschema_core::bytes::without_prefix;
-use keyschema_core::{Entry, Layout, Piece, RedisType, values};
+use keyschema_core::{Entry, Layout, Piece, RedisType, Refusal, values};
 
 use crate::buffer::Buffer;
 use crate::error::Error;
-use crate::glob::Field;
+use crate::glob::{Field, Keys};
 use crate::key::Key;
 use crate::tag::Tag;
 
@@ -29,6 +29,18 @@ pub fn scope(
         if let Some(refusal) = field.refusal {
             let template = layout.entries[*entry].template;
             return Err(Error::of_value(template, field.name, refusal));
+        }
+    }
+
+    // A verbatim entry builds keys for such a field, but `parse_key` gives them to another value of it.
+    for (index, entry) in layout.entries.iter().enumerate() {
+        let of_entry = fields.iter().filter(|(holder, _)| *holder == index);
+        let of_entry = Vec::from_iter(of_entry.map(|(_, field)| field.clone()));
+
+        if entry.is_verbatim()
+            && let Some(name) = Keys::new(layout, index, tag, &of_entry).misread_field()
+        {
+            return Err(Error::of_value(entry.template, name, Refusal::Ambiguous));
         }
     }
 

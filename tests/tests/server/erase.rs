@@ -341,3 +341,101 @@ fn a_user_who_may_not_list_a_slot_gets_an_error() {
         .unwrap_err();
     assert!(error.to_string().contains("getkeysinslot"), "{error}");
 }
+
+/// Stores one key, and tells whether `erase` has succeeded and whether the key is still there.
+fn erasing(key: &str, entity: &impl keyschema::Erasable, cluster: &Cluster) -> (bool, bool) {
+    let connection = &mut cluster.connect();
+    store(&[key], connection);
+
+    let has_succeeded = entity.erase(connection).is_ok();
+    (has_succeeded, Cmd::del(key).query(connection).unwrap())
+}
+
+const DELETED: (bool, bool) = (true, false);
+const LEFT: (bool, bool) = (true, true);
+const LEFT_WITH_ERROR: (bool, bool) = (false, true);
+
+#[test]
+#[ignore = "needs a server"]
+fn every_way_to_cut_an_earlier_name_is_tried() {
+    #[derive(KeySchema)]
+    #[keys(
+        #[was = "<tenant>:<id>:cart"]
+        cart = "<tenant>:{id}:cart",
+        #[was = "seen:<id>:<address>"]
+        seen(address: std::net::IpAddr) = "seen:{id}:<address>",
+    )]
+    struct Member {
+        #[hash_tag]
+        id: &'static str,
+        tenant: &'static str,
+    }
+
+    let cluster = Cluster::start();
+    for (key, tenant, id, outcome) in [
+        ("acme:bob:cart", "acme", "bob", DELETED),
+        ("acme:eu:bob:cart", "acme", "bob", LEFT),
+        ("acme:eu:bob:cart", "acme", "eu:bob", LEFT_WITH_ERROR),
+        ("acme:eu:bob:cart", "acme:eu", "bob", LEFT_WITH_ERROR),
+        ("seen:a:1.2.3.4", "acme", "a", DELETED),
+        ("seen:a:1:1.2.3.4", "acme", "a", LEFT),
+        ("seen:a:1:2::3", "acme", "a", LEFT_WITH_ERROR),
+        ("seen:a:1:2::3", "acme", "a:1", LEFT_WITH_ERROR),
+    ] {
+        assert_eq!(
+            erasing(key, &Member { id, tenant }, &cluster),
+            outcome,
+            "{key} {tenant} {id}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn earlier_names_from_before_a_prefix_or_escaping() {
+    #[derive(KeySchema)]
+    #[keyschema(prefix)]
+    #[keys(
+        #[was("<kind>:{id}:n", unprefixed)]
+        count(kind: &str) = "<kind>:{id}:n",
+        #[was("saved:<query>:{id}", unescaped)]
+        saved(query: Escaped) = "saved:<query>:{id}",
+    )]
+    struct User {
+        #[hash_tag]
+        id: u64,
+    }
+
+    let cluster = Cluster::start();
+    for (key, outcome) in [
+        ("likes:{1}:n", DELETED),
+        ("us:likes:{1}:n", LEFT_WITH_ERROR),
+        (r#"eu:saved:{"a":1}:{1}"#, DELETED),
+        (r#"eu:saved:{"a":1}:{2}"#, LEFT),
+    ] {
+        assert_eq!(
+            erasing(key, &User::keys(&eu(), 1), &cluster),
+            outcome,
+            "{key}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_field_that_verbatim_keys_do_not_give_back_is_refused() {
+    #[derive(KeySchema)]
+    #[keys(#[verbatim = "any name"] note(name: &str) = "u:{id}:<tenant>:<name>")]
+    struct Member {
+        #[hash_tag]
+        id: u64,
+        tenant: &'static str,
+    }
+
+    let member = Member {
+        id: 1,
+        tenant: "acme:eu",
+    };
+    let key = member.note_key("x").unwrap();
+    assert_eq!(erasing(&key, &member, &Cluster::start()), LEFT_WITH_ERROR);
+}
