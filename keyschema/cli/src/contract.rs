@@ -14,7 +14,7 @@ use crate::output::printable;
 
 const MAX_BYTES: u64 = 256 << 20;
 
-pub const PREFIX_HELP: &str =
+const PREFIX_HELP: &str =
     "The environment's prefix. It is required if a struct has one; '' says that it is empty";
 
 #[derive(clap::Args)]
@@ -28,6 +28,30 @@ pub struct Arguments {
     prefix: Option<Prefix>,
 }
 
+/// For a command that can do without a contract.
+#[derive(clap::Args)]
+#[group(id = "contract")]
+pub struct OptionalArguments {
+    /// The contract, from `Catalog::to_json`, to check keys against and to name them by
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+
+    #[arg(long, requires = "schema", help = PREFIX_HELP)]
+    prefix: Option<Prefix>,
+}
+
+impl OptionalArguments {
+    pub fn load(&self) -> Result<Option<Contract>> {
+        let load = |path| load_for_keys(path, self.prefix.as_ref());
+        self.schema.as_deref().map(load).transpose()
+    }
+
+    /// With nothing covered yet.
+    pub fn coverage(&self) -> Coverage {
+        Coverage::new(&self.prefix.clone().unwrap_or_default())
+    }
+}
+
 impl Arguments {
     pub fn load(&self) -> Result<Contract> {
         load_for_keys(&self.schema, self.prefix.as_ref())
@@ -39,8 +63,14 @@ impl Arguments {
     }
 }
 
+/// One that knows no key.
+pub fn empty() -> Contract {
+    let json = r#"{"version": 1, "schemas": []}"#;
+    Contract::from_json(json, &Prefix::default()).expect("this is a contract")
+}
+
 /// For a command that reads real keys, and so has to know their prefix.
-pub fn load_for_keys(path: &Path, prefix: Option<&Prefix>) -> Result<Contract> {
+fn load_for_keys(path: &Path, prefix: Option<&Prefix>) -> Result<Contract> {
     let contract = load(path, &prefix.cloned().unwrap_or_default())?;
 
     let mut schemas = contract.schemas().iter();

@@ -1,14 +1,12 @@
 //! `keyschema slot`
 
-mod reason;
 mod report;
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context as _, Result};
 use indicatif::ProgressBar;
-use keyschema::Prefix;
 
 use self::report::Report;
 use crate::output::{Output, Status};
@@ -28,12 +26,8 @@ pub struct Arguments {
     #[arg(value_name = "KEY")]
     keys: Vec<OsString>,
 
-    /// Also show each key's entry and values, by this contract
-    #[arg(long, value_name = "FILE")]
-    schema: Option<PathBuf>,
-
-    #[arg(long, requires = "schema", help = contract::PREFIX_HELP)]
-    prefix: Option<Prefix>,
+    #[command(flatten)]
+    contract: contract::OptionalArguments,
 
     /// Has no effect here: keys that you give are always shown
     #[arg(long, hide = true)]
@@ -41,10 +35,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
-    let contract = match &arguments.schema {
-        Some(path) => Some(contract::load_for_keys(path, arguments.prefix.as_ref())?),
-        None => None,
-    };
+    let contract = arguments.contract.load()?;
 
     let keys = if arguments.keys.is_empty() {
         keys_from_stdin().context("no keys were given as arguments")?

@@ -7,10 +7,10 @@ use keyschema::{Contract, hash_tag};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr as _;
 
-use super::reason::{Reason, expected_tag, first_brace, hashed_part, mismatch};
 use crate::contract;
 use crate::near_miss::{NearMisses, most_similar};
 use crate::output::{BAD, GOOD, Status, printable, shown};
+use crate::reason::{Reason, expected_tag, first_brace, hashed_part};
 
 /// As wide as `slot 16383  `, which stands before each key.
 const INDENT: &str = "            ";
@@ -56,7 +56,7 @@ impl Report {
         let first_hashed = hashed_part(&keys[0]);
         let same_tag = keys.iter().all(|key| hashed_part(key) == first_hashed);
         if !same_tag {
-            let expected = expected_tag(keys);
+            let expected = expected_tag(&Vec::from_iter(keys.iter().map(Vec::as_slice)));
             for (row, key) in rows.iter_mut().zip(keys) {
                 row.compare(key, expected);
             }
@@ -128,10 +128,8 @@ impl Row {
     }
 
     fn compare(&mut self, key: &[u8], expected_tag: Option<&[u8]>) {
-        if let Some(mismatch) = mismatch(key, expected_tag) {
-            self.reason = Some(mismatch.reason);
-            self.explanation = Some(mismatch.explanation);
-        }
+        self.reason = Reason::of(key, expected_tag);
+        self.explanation = self.reason.map(|reason| reason.explain(key, expected_tag));
     }
 
     fn identify(&mut self, key: &[u8], contract: &Contract, near_misses: &NearMisses) {

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use redis::{RedisResult, Value};
 
 use super::counters::Counters;
-use super::line::{HEARTBEAT, Line};
 use super::observed::{Observed, PrimaryCounters};
 use super::requests::Requests;
 use crate::coverage::Coverage;
+use crate::monitor::{Assembler, HEARTBEAT, Line, Request};
 use crate::progress::Progress;
 use crate::server::{Node, Role, Servers, describe_at};
 
@@ -132,15 +132,22 @@ impl<'r> Watch<'_, 'r> {
         let mut connection = self.servers.connect(node)?;
         redis::cmd("MONITOR").exec(&mut connection)?;
 
+        let mut record = |request: &Request| {
+            let mut requests = requests.lock().expect("no thread panics with the lock");
+            requests.record(request);
+        };
+        let mut assembler = Assembler::default();
         let mut line = Line::default();
+
         while start.elapsed() < self.duration {
             if let Value::SimpleString(text) = connection.recv_response()?
                 && line.parse(text.as_bytes()).is_some()
             {
-                let mut requests = requests.lock().expect("no thread panics with the lock");
-                requests.record(&line);
+                assembler.push(&line, &mut record);
             }
         }
+
+        assembler.finish(&mut record);
         Ok(())
     }
 

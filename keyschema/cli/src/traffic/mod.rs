@@ -1,20 +1,23 @@
 //! `keyschema traffic`
 
 mod counters;
+mod cross_slot;
 mod errors;
-mod line;
+mod finding;
+mod hazard;
 mod live;
-mod log;
 mod monitored;
 mod observed;
 mod page;
 mod report;
 mod requests;
+mod tags;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 
+use self::observed::Observed;
 use self::report::Report;
 use self::requests::Requests;
 use crate::contract;
@@ -22,18 +25,20 @@ use crate::output::{Output, Status};
 use crate::rules::{self, Rules};
 use crate::server::{self, Servers};
 
-/// Show the load by primary, by template and by tag
+/// Find the requests that a cluster would refuse or split, and show the load
 ///
-/// It only reads. By default it compares the servers' own counters before and after a wait.
+/// It only reads. By default it compares the servers' own counters before and after a wait. With
+/// --monitor or --log it looks at the keys of each request.
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("source").required(true))]
 #[command(after_help = "\
 Examples:
+  keyschema traffic --log monitor.txt --show-values
   keyschema traffic --schema docs/keys.json --url redis://127.0.0.1:7000 --seconds 30
   keyschema traffic --schema docs/keys.json --log monitor.txt --html traffic.html")]
 pub struct Arguments {
     #[command(flatten)]
-    contract: contract::Arguments,
+    contract: contract::OptionalArguments,
 
     #[arg(long, group = "source", help = server::URL_HELP)]
     url: Option<String>,
@@ -47,7 +52,7 @@ pub struct Arguments {
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     seconds: u32,
 
-    /// Also run MONITOR, for templates and tags. It can halve a server's throughput
+    /// Also run MONITOR, to see each request. It can halve a server's throughput
     #[arg(long, conflicts_with = "log")]
     monitor: bool,
 
@@ -62,7 +67,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
-    let contract = arguments.contract.load()?;
+    let contract = arguments.contract.load()?.unwrap_or_else(contract::empty);
     let rules = Rules::new(&contract, &arguments.rules);
     let requests = Requests::new(&rules);
     let coverage = arguments.contract.coverage();
@@ -73,7 +78,7 @@ pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
             let requests = arguments.monitor.then_some(requests);
             live::watch(&servers, arguments.seconds, requests, coverage)
         }
-        (None, Some(path)) => log::read(path, requests, coverage)?,
+        (None, Some(path)) => Observed::from_log(path, requests, coverage)?,
         (None, None) => unreachable!("clap requires --url or --log"),
     };
 

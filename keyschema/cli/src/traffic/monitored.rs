@@ -6,11 +6,12 @@ use std::mem;
 
 use serde::Serialize;
 
-use super::requests::Requests;
+use super::finding::Finding;
+use super::requests::{MAX_DATABASE, Requests};
+use super::tags::TagLoad;
 use crate::contract;
-use crate::heaviest::{MIN_TELLING_COUNT, Weight, outsized};
+use crate::heaviest::{MIN_TELLING_COUNT, outsized};
 use crate::mask::show;
-use crate::ranking::rank;
 use crate::report::percent;
 
 const MAX_UNKNOWN_SHAPES: usize = 20;
@@ -35,27 +36,6 @@ pub struct TemplateLoad {
     pub requests: u64,
 }
 
-#[derive(Serialize)]
-pub struct TagLoad {
-    pub tag: String,
-    pub slot: u16,
-    pub requests: u64,
-    pub peak_per_second: u64,
-    #[serde(skip)]
-    pub stands_out: bool,
-}
-
-#[derive(Serialize)]
-pub struct Finding {
-    pub kind: &'static str,
-    pub requests: u64,
-    /// A template, or a primary.
-    pub subject: String,
-    pub message: String,
-    pub cure: &'static str,
-    pub example: Option<String>,
-}
-
 impl Monitored {
     pub fn new(mut requests: Requests<'_>) -> Self {
         Self {
@@ -64,8 +44,8 @@ impl Monitored {
             ignored: requests.ignored,
             commands_in_scripts: requests.in_scripts,
             templates: templates(&mut requests),
-            tags: hottest_tags(&requests),
-            tag_undercount: requests.tags.undercount,
+            tags: requests.tags.hottest(requests.total, &requests.rules.mask),
+            tag_undercount: requests.tags.undercount(),
         }
     }
 
@@ -77,17 +57,11 @@ impl Monitored {
                 let share = outsized(tag.requests, self.monitored_requests, MIN_TELLING_COUNT)?;
                 Some(format!(
                     "{} gets {} of the requests, which no resharding can spread; cache it in the \
-                 client, or split it over several tags",
+                     client, or split it into several",
                     tag.name(),
                     percent(share)
                 ))
             })
-    }
-}
-
-impl TagLoad {
-    pub fn name(&self) -> String {
-        format!("{} in slot {}", self.tag, self.slot)
     }
 }
 
@@ -105,6 +79,7 @@ pub fn misnamed(requests: &Requests<'_>, is_expected: bool) -> Vec<Finding> {
                 message: near.explain(),
                 cure: near.mistake.cure(),
                 example: show(&misnamed.example),
+                ..Finding::default()
             });
         }
     }
@@ -149,19 +124,18 @@ fn templates(requests: &mut Requests<'_>) -> Vec<TemplateLoad> {
     templates
 }
 
-fn hottest_tags(requests: &Requests<'_>) -> Vec<TagLoad> {
-    let tags = requests.tags.weights(|counted| counted.tag.slot);
-    let total = Weight {
-        count: requests.total,
-        bytes: 0,
+pub fn other_databases(requests: &Requests<'_>) -> Vec<Finding> {
+    let finding = |(&number, &requests): (&u32, &u64)| Finding {
+        kind: "database",
+        requests,
+        subject: match number {
+            MAX_DATABASE => format!("database {number} or higher"),
+            _ => format!("database {number}"),
+        },
+        message: "a cluster has only database 0, unless it is Valkey 9 and is set up for more"
+            .to_owned(),
+        cure: "Move these keys into database 0, with a prefix that keeps them apart.",
+        ..Finding::default()
     };
-
-    let tags = rank(tags, total).into_iter().map(|hot| TagLoad {
-        tag: hot.item.tag.name(),
-        slot: hot.item.tag.slot,
-        requests: hot.weight.count,
-        peak_per_second: hot.item.peak,
-        stands_out: hot.stands_out,
-    });
-    tags.collect()
+    requests.databases.iter().map(finding).collect()
 }

@@ -1,10 +1,15 @@
 //! All that a run has seen, live or in a log.
 
+use std::path::Path;
+
+use anyhow::Result;
 use keyschema::SLOT_COUNT;
 
 use super::counters::{Counters, SlotCounters};
 use super::requests::Requests;
 use crate::coverage::Coverage;
+use crate::input;
+use crate::monitor::read_log;
 use crate::report::SlotMap;
 
 #[derive(Default)]
@@ -23,7 +28,27 @@ pub struct PrimaryCounters {
     pub counters: Counters,
 }
 
-impl Observed<'_> {
+impl<'a> Observed<'a> {
+    pub fn from_log(
+        path: &Path,
+        mut requests: Requests<'a>,
+        mut coverage: Coverage,
+    ) -> Result<Self> {
+        let problem = read_log(path, |request| requests.record(request))?;
+
+        coverage.file = Some(input::name(path));
+        coverage
+            .note_unknown("what was refused with CROSSSLOT: a log has only the requests that ran");
+
+        Ok(Self {
+            coverage,
+            seconds: requests.seconds(),
+            primaries: Vec::new(),
+            requests: Some(requests),
+            problems: Vec::from_iter(problem),
+        })
+    }
+
     /// The slots of all primaries, in no order.
     pub fn slot_counters(&self) -> impl Iterator<Item = (&u16, &SlotCounters)> {
         let primaries = self.primaries.iter();

@@ -26,6 +26,9 @@ impl Report {
         {
             requests += &format!(", {} ignored", with_commas(ignored));
         }
+        if let Some(cross_slot) = self.cross_slot_requests {
+            requests += &format!(", {} across slots", with_commas(cross_slot));
+        }
 
         Page {
             title: "Key traffic",
@@ -45,6 +48,7 @@ impl Report {
         for finding in &self.findings {
             let mut row = Row::new(finding.requests, [], &finding.subject);
             row.notes.push(finding.message.clone());
+            row.notes.extend(finding.explanation.clone());
             row.note_example(finding.example.as_deref());
             row.cure = Some(finding.cure);
             table.rows.push(row);
@@ -105,10 +109,14 @@ impl Report {
 impl Monitored {
     fn templates_table(&self) -> Table {
         let mut table = Table::new("Templates", &["requests", "share", "template"]);
+        let has_known = self.templates.iter().any(|load| load.entry.is_some());
 
         for load in &self.templates {
-            let entry = load.entry.as_deref().unwrap_or("(no current name)");
-            let label = format!("{}  {entry}", load.template);
+            let label = match &load.entry {
+                Some(entry) => format!("{}  {entry}", load.template),
+                None if has_known => format!("{}  (no current name)", load.template),
+                None => load.template.clone(),
+            };
             let figures = [share(load.requests, self.monitored_requests)];
             table.rows.push(Row::new(load.requests, figures, label));
         }
@@ -116,7 +124,10 @@ impl Monitored {
     }
 
     fn tags_table(&self) -> Table {
-        let mut table = Table::new("Hottest tags", &["requests", "share", "peak/s", "tag"]);
+        let mut table = Table::new(
+            "Hottest tags",
+            &["requests", "share", "peak/s", "tag, or key without one"],
+        );
 
         for load in self.tags.iter().filter(|load| load.stands_out) {
             let figures = [

@@ -1,8 +1,11 @@
 //! From what was observed to a report. These structs are its JSON.
 
+use std::mem;
+
 use serde::Serialize;
 
-use super::monitored::{Finding, Monitored, misnamed};
+use super::finding::Finding;
+use super::monitored::{Monitored, misnamed, other_databases};
 use super::observed::{Observed, PrimaryCounters};
 use super::requests::Requests;
 use crate::coverage::Coverage;
@@ -21,6 +24,8 @@ pub struct Report {
     pub requests: u64,
     /// `None` if that is not known.
     pub crossslot: Option<u64>,
+    /// Those that ran, but would not on a cluster. `None` without MONITOR.
+    pub cross_slot_requests: Option<u64>,
     pub findings: Vec<Finding>,
     pub warnings: Vec<String>,
     pub primaries: Vec<PrimaryLoad>,
@@ -62,6 +67,7 @@ impl Report {
             seconds: observed.seconds,
             requests: 0,
             crossslot: None,
+            cross_slot_requests: None,
             findings: Vec::new(),
             warnings: Vec::new(),
             primaries: Vec::new(),
@@ -116,7 +122,7 @@ impl Report {
 
         if !self.covered.is_cluster {
             self.covered
-                .note_unknown("CROSSSLOT: a single server takes keys of any slots");
+                .note_unknown("what was refused with CROSSSLOT: a single server refuses nothing");
         } else if !errors.are_counted {
             self.problems.push(format!(
                 "{address} does not count errors (ERRORSTATS_DISABLED, or Redis before 6.2), so \
@@ -162,7 +168,7 @@ impl Report {
         }
     }
 
-    fn add_monitored(&mut self, requests: Requests<'_>) {
+    fn add_monitored(&mut self, mut requests: Requests<'_>) {
         // A log has no counters of the servers.
         if self.primaries.is_empty() {
             self.requests = requests.total;
@@ -174,7 +180,14 @@ impl Report {
                 requests.with_unknown_commands,
                 "their commands are not known",
             ),
-            (requests.cut_off, "only the first 64 MiB of a line are read"),
+            (
+                requests.cut_off,
+                "only 64 MiB of a line, and 100,000 keys of a request, are read",
+            ),
+            (
+                requests.transactions_on_sockets,
+                "clients on a Unix socket look alike, so a transaction may have got another's",
+            ),
         ] {
             if count > 0 {
                 let count = with_commas(count);
@@ -183,7 +196,22 @@ impl Report {
             }
         }
 
+        if requests.rules.contract.entries().is_empty() {
+            self.covered
+                .note_unknown("whether keys have the right names: that takes --schema");
+        }
         self.problems.extend(requests.doubt().map(str::to_owned));
+
+        let cross_slot = mem::take(&mut requests.cross_slot);
+        self.cross_slot_requests = Some(cross_slot.requests);
+        self.findings
+            .extend(cross_slot.into_findings(&requests.rules.mask));
+
+        // A cluster that has run these requests has those databases.
+        if !self.covered.is_cluster {
+            self.findings.extend(other_databases(&requests));
+        }
+
         self.findings.extend(misnamed(&requests, false));
         for expected in misnamed(&requests, true) {
             self.warnings.push(format!(
@@ -206,7 +234,7 @@ fn crossslot_finding(address: &str, requests: u64) -> Finding {
         subject: address.to_owned(),
         message: "refused with CROSSSLOT".to_owned(),
         cure: "Find the command in the application's errors. `keyschema slot` says why its keys differ.",
-        example: None,
+        ..Finding::default()
     }
 }
 

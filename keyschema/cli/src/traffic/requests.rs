@@ -3,19 +3,24 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use keyschema::contract::Entry;
-use keyschema::{SLOT_COUNT, hash_tag};
+use keyschema::SLOT_COUNT;
 
-use super::line::Line;
-use crate::heaviest::Heaviest;
-use crate::mask::{MaskedTag, Sample};
+use super::cross_slot::CrossSlot;
+use super::hazard::Hazard;
+use super::tags::Tags;
+use crate::mask::Sample;
+use crate::monitor::{KeyUse, Request, Role, Source};
 use crate::near_miss::Mistake;
+use crate::reason::hashed_part;
 use crate::rules::{Class, Rules};
 use crate::unknown::UnknownKeys;
 
+/// Servers have 16 unless they are told otherwise. Any higher ones are counted together.
+pub const MAX_DATABASE: u32 = 256;
+
 pub struct Requests<'a> {
     pub rules: &'a Rules<'a>,
-    /// From the earliest line to the latest.
+    /// From the earliest request to the latest.
     times: Option<RangeInclusive<f64>>,
     pub total: u64,
     pub without_keys: u64,
@@ -24,6 +29,7 @@ pub struct Requests<'a> {
     /// With a command that the table does not know, and a first argument that is no known key.
     pub with_unknown_commands: u64,
     pub cut_off: u64,
+    pub transactions_on_sockets: u64,
     pub of_migrations: u64,
     /// `--ignore` matches all their keys.
     pub ignored: u64,
@@ -33,8 +39,11 @@ pub struct Requests<'a> {
     pub entries: Vec<Count>,
     pub misnamed: BTreeMap<Misnaming, Misnamed>,
     pub unknown: UnknownKeys,
-    pub tags: Heaviest<TagCount>,
+    pub tags: Tags,
     pub slots: Vec<u64>,
+    pub cross_slot: CrossSlot,
+    /// By number, for all but 0.
+    pub databases: BTreeMap<u32, u64>,
 }
 
 #[derive(Clone, Default)]
@@ -58,19 +67,11 @@ pub struct Misnamed {
     pub example: Sample,
 }
 
-pub struct TagCount {
-    pub tag: MaskedTag,
-    /// The most requests in one second of the clock.
-    pub peak: u64,
-    current_second: u64,
-    in_current_second: u64,
-}
-
-/// Where one key of a request goes.
-struct Target<'k> {
-    slot: u16,
-    tag: Option<&'k [u8]>,
-    owner: Option<Entry>,
+/// A key of a request, and what the contract says that it is.
+#[derive(Clone, Copy)]
+struct Classified<'k> {
+    used: KeyUse<&'k [u8]>,
+    class: Class,
 }
 
 impl<'a> Requests<'a> {
@@ -83,19 +84,18 @@ impl<'a> Requests<'a> {
             in_scripts: 0,
             with_unknown_commands: 0,
             cut_off: 0,
+            transactions_on_sockets: 0,
             of_migrations: 0,
             ignored: 0,
             checked: 0,
             entries: vec![Count::default(); rules.contract.entries().len()],
             misnamed: BTreeMap::new(),
             unknown: UnknownKeys::default(),
-            tags: Heaviest::default(),
+            tags: Tags::default(),
             slots: vec![0; SLOT_COUNT.into()],
+            cross_slot: CrossSlot::default(),
+            databases: BTreeMap::new(),
         }
-    }
-
-    pub fn has_lines(&self) -> bool {
-        self.times.is_some()
     }
 
     pub fn seconds(&self) -> f64 {
@@ -107,141 +107,126 @@ impl<'a> Requests<'a> {
 
     /// Why it would mean nothing that no name is wrong.
     pub fn doubt(&self) -> Option<&'static str> {
+        let has_contract = !self.entries.is_empty();
         let is_some_known = self.entries.iter().any(|entry| entry.requests > 0);
 
         if self.checked == 0 && self.ignored > 0 {
             Some("--ignore matches every key, so none was checked")
-        } else if self.checked > 0 && !is_some_known && self.misnamed.is_empty() {
+        } else if has_contract && self.checked > 0 && !is_some_known && self.misnamed.is_empty() {
             Some("no request has a key of the contract, or nearly one; check --prefix and --schema")
         } else {
             None
         }
     }
 
-    pub fn record(&mut self, line: &Line) {
+    pub fn record(&mut self, request: &Request) {
         self.times = Some(match &self.times {
-            Some(times) => times.start().min(line.time)..=times.end().max(line.time),
-            None => line.time..=line.time,
+            Some(times) => times.start().min(request.time)..=times.end().max(request.time),
+            None => request.time..=request.time,
         });
+        self.total += 1;
+        self.in_scripts += request.commands_in_scripts;
+        self.cut_off += u64::from(request.is_cut_off);
+        self.transactions_on_sockets += u64::from(request.is_transaction && request.is_from_socket);
 
-        if line.is_heartbeat() {
+        let keys = self.classify(request);
+        if keys.iter().any(|key| matches!(key.class, Class::Side(_))) {
+            self.of_migrations += 1;
             return;
         }
-
-        let keys = self.classified_keys(line);
-        let is_of_migration = keys
-            .iter()
-            .any(|(_, class)| matches!(class, Class::Side(_)));
-
-        if line.is_in_script {
-            self.in_scripts += 1;
-        } else {
-            self.total += 1;
-            self.cut_off += u64::from(line.is_cut_off);
-        }
-
-        if is_of_migration {
-            self.of_migrations += u64::from(!line.is_in_script);
-        } else if line.is_in_script {
-            // Its call has named the script's keys, but it may have built others.
-            self.take_misnamed(&keys, line);
-        } else {
-            self.record_request(&keys, line);
-        }
-    }
-
-    fn classified_keys<'k>(&self, line: &'k Line) -> Vec<(&'k [u8], Class)> {
-        let with_class = |key| (key, self.rules.classify(key));
-        if line.command.is_some() {
-            return line.keys().map(with_class).collect();
-        }
-
-        // Most commands of modules have a key first, but some have the name of an index there.
-        let first = line.first_argument().map(with_class);
-        Vec::from_iter(first.filter(|(_, class)| matches!(class, Class::Known(_))))
-    }
-
-    /// Counts the keys that are near misses, and returns the other unknown ones.
-    fn take_misnamed<'k>(&mut self, keys: &[(&'k [u8], Class)], line: &Line) -> Vec<&'k [u8]> {
-        let mut others = Vec::new();
-
-        for &(key, _) in keys
-            .iter()
-            .filter(|(_, class)| matches!(class, Class::Unknown))
-        {
-            let Some(near) = self.rules.near_misses.likeliest(key) else {
-                others.push(key);
-                continue;
-            };
-
-            let misnaming = Misnaming {
-                near_miss: near.position,
-                is_expected: matches!(near.mistake, Mistake::EarlierName | Mistake::Retired)
-                    && !line.may_store(),
-            };
-            let misnamed = self.misnamed.entry(misnaming).or_insert_with(|| Misnamed {
-                count: Count::default(),
-                example: self.rules.mask.sample(key),
-            });
-            misnamed.count.add(self.total);
-        }
-        others
-    }
-
-    fn record_request(&mut self, keys: &[(&[u8], Class)], line: &Line) {
-        if keys.is_empty() {
-            match line.command {
-                Some(_) => self.without_keys += 1,
-                None => self.with_unknown_commands += 1,
-            }
-            return;
-        }
-
-        if keys
-            .iter()
-            .all(|(_, class)| matches!(class, Class::Ignored))
-        {
+        if !keys.is_empty() && keys.iter().all(|key| matches!(key.class, Class::Ignored)) {
             self.ignored += 1;
             return;
         }
-        self.checked += 1;
 
-        let unknown = self.take_misnamed(keys, line);
-        self.unknown.add_request(&unknown, &self.rules.mask);
-
-        let mut targets = Vec::new();
-        for &(key, class) in keys {
-            let owner = match class {
-                Class::Ignored => continue,
-                Class::Known(entry) => Some(entry),
-                Class::Side(_) | Class::Unknown => None,
-            };
-            if let Some(entry) = owner {
-                self.entries[entry.position()].add(self.total);
-            }
-
-            targets.push(Target {
-                slot: keyschema::slot(key),
-                tag: hash_tag(key),
-                owner,
-            });
+        let has_good_guess = keys.iter().any(|key| key.used.role == Role::Guess);
+        if request.has_unknown_command && !has_good_guess {
+            self.with_unknown_commands += 1;
+        } else if keys.is_empty() {
+            self.without_keys += 1;
         }
 
-        // A request counts once for a tag, however many of its keys have that tag.
-        targets.sort_by_key(|target| (target.slot, target.tag));
-        targets.dedup_by_key(|target| (target.slot, target.tag));
-        for target in &targets {
-            self.record_target(target, line.time as u64);
+        if request.database != 0 {
+            *self
+                .databases
+                .entry(request.database.min(MAX_DATABASE))
+                .or_default() += 1;
+        }
+        self.check_slots(request, &keys);
+        self.count_keys(keys, request.time as u64);
+    }
+
+    /// A guess is taken for a key only if the contract knows it.
+    fn classify<'k>(&self, request: &'k Request) -> Vec<Classified<'k>> {
+        let classify = |used: KeyUse<&'k [u8]>| {
+            let class = self.rules.classify(used.key);
+            let is_key = used.role != Role::Guess || matches!(class, Class::Known(_));
+            is_key.then_some(Classified { used, class })
+        };
+        request.keys().filter_map(classify).collect()
+    }
+
+    fn check_slots(&mut self, request: &Request, keys: &[Classified<'_>]) {
+        // Most requests need no closer look.
+        if !request.has_several_tags() && request.commands_in_scripts == 0 {
+            return;
+        }
+
+        let uses: Vec<_> = keys.iter().map(|key| key.used).collect();
+        if let Some(hazard) = Hazard::of(request, &uses) {
+            let names: Vec<&[u8]> = uses.iter().map(|used| used.key).collect();
+            self.cross_slot
+                .add(hazard, request.name(), &names, self.rules);
         }
     }
 
-    fn record_target(&mut self, target: &Target<'_>, second: u64) {
-        self.slots[usize::from(target.slot)] += 1;
+    fn count_keys(&mut self, mut keys: Vec<Classified<'_>>, second: u64) {
+        keys.retain(|key| {
+            key.used.role != Role::ShardedChannel && !matches!(key.class, Class::Ignored)
+        });
+        self.checked += u64::from(!keys.is_empty());
 
-        if let Some(tag) = target.tag {
-            let first = || TagCount::new(self.rules.mask.tag(tag, target.slot, target.owner));
-            self.tags.add(tag, 0, first).add(second);
+        // A script's keys are checked for their names, but its load is counted by its KEYS.
+        let mut unknown = Vec::new();
+        for key in &keys {
+            match key.class {
+                Class::Unknown if self.count_if_misnamed(key.used) => {}
+                _ if key.used.source == Source::InScript => {}
+                Class::Known(entry) => self.entries[entry.position()].add(self.total),
+                _ => unknown.push(key.used.key),
+            }
         }
+        self.unknown.add_request(&unknown, &self.rules.mask);
+
+        // A request counts once for a tag, however many of its keys have that tag.
+        keys.retain(|key| key.used.source != Source::InScript);
+        keys.sort_by_key(|key| hashed_part(key.used.key));
+        keys.dedup_by_key(|key| hashed_part(key.used.key));
+
+        for Classified { used, class } in keys {
+            let slot = keyschema::slot(used.key);
+            self.slots[usize::from(slot)] += 1;
+            self.tags
+                .add(used.key, slot, class, second, &self.rules.mask);
+        }
+    }
+
+    fn count_if_misnamed(&mut self, used: KeyUse<&[u8]>) -> bool {
+        let Some(near) = self.rules.near_misses.likeliest(used.key) else {
+            return false;
+        };
+
+        let misnaming = Misnaming {
+            near_miss: near.position,
+            is_expected: matches!(near.mistake, Mistake::EarlierName | Mistake::Retired)
+                && !used.may_store,
+        };
+        let misnamed = self.misnamed.entry(misnaming).or_insert_with(|| Misnamed {
+            count: Count::default(),
+            example: self.rules.mask.sample(used.key),
+        });
+        misnamed.count.add(self.total);
+        true
     }
 }
 
@@ -251,26 +236,5 @@ impl Count {
             self.last_request = Some(request);
             self.requests += 1;
         }
-    }
-}
-
-impl TagCount {
-    fn new(tag: MaskedTag) -> Self {
-        Self {
-            tag,
-            peak: 0,
-            current_second: 0,
-            in_current_second: 0,
-        }
-    }
-
-    fn add(&mut self, second: u64) {
-        if second != self.current_second {
-            self.current_second = second;
-            self.in_current_second = 0;
-        }
-
-        self.in_current_second += 1;
-        self.peak = self.peak.max(self.in_current_second);
     }
 }

@@ -38,7 +38,37 @@ struct Family<'a> {
     keys: u64,
 }
 
-pub fn merge_values(shapes: &mut Shapes, mask: &Mask) {
+/// What some shapes become once their values are known.
+pub struct Renaming(HashMap<Shape, Shape>);
+
+impl Renaming {
+    /// Each shape comes with a count.
+    pub fn new<'s>(counted: impl Iterator<Item = (&'s Shape, u64)>, mask: &Mask) -> Self {
+        let mut shapes = Shapes::default();
+        for (shape, count) in counted {
+            let tally = shapes.entry(shape.clone()).or_default();
+            tally.weight.count += count;
+            tally.distinct += count;
+        }
+        merge_values(&mut shapes, mask)
+    }
+
+    pub fn apply(&self, mut shape: Shape) -> Shape {
+        while let Some(new) = self.0.get(&shape) {
+            shape = new.clone();
+        }
+        shape
+    }
+}
+
+pub fn merge_values(shapes: &mut Shapes, mask: &Mask) -> Renaming {
+    let mut renaming = Renaming(HashMap::default());
+
+    // A masked shape has no word that could be a value.
+    if !mask.show_values {
+        return renaming;
+    }
+
     let word_counts = shapes.keys().map(|shape| words(shape).count());
     let positions = word_counts.max().unwrap_or(0).min(MAX_WORDS);
 
@@ -46,10 +76,12 @@ pub fn merge_values(shapes: &mut Shapes, mask: &Mask) {
         for position in 0..positions {
             for (old, new) in renamings(shapes, position, ending, mask) {
                 let tally = shapes.remove(&old).unwrap_or_default();
-                shapes.entry(new).or_default().absorb(tally);
+                shapes.entry(new.clone()).or_default().absorb(tally);
+                renaming.0.insert(old, new);
             }
         }
     }
+    renaming
 }
 
 /// Each shape whose word at `position` is a value, with its new shape.

@@ -8,9 +8,12 @@ use std::cmp::Reverse;
 
 use foldhash::HashSet;
 
+pub use self::merge::Renaming;
 use self::merge::merge_values;
+pub use self::shape::shape_of;
 use self::shape::{write_outline, write_shape};
-use self::tally::{Shape, Shapes, Tally};
+pub use self::tally::Shape;
+use self::tally::{Shapes, Tally};
 use crate::facts::{Expiry, Facts};
 use crate::mask::Mask;
 use crate::output::shown;
@@ -117,10 +120,7 @@ impl UnknownKeys {
 
     /// Takes all shapes out, and sets aside those that it does not return.
     fn take_commonest(&mut self, limit: usize, mask: &Mask) -> Vec<(Shape, Tally)> {
-        // A masked shape has no word that could be a value.
-        if mask.show_values {
-            merge_values(&mut self.shapes, mask);
-        }
+        merge_values(&mut self.shapes, mask);
 
         let mut shapes: Vec<_> = self.shapes.drain().collect();
         shapes.sort_unstable_by(|(a_shape, a), (b_shape, b)| {

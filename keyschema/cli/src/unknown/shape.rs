@@ -16,6 +16,12 @@ const MIN_HEX_DIGITS: usize = 12;
 const UUID_GROUPS: [usize; 5] = [8, 4, 4, 4, 12];
 const UUID_BYTES: usize = 36;
 
+pub fn shape_of(key: &[u8], mask: &Mask) -> Box<[u8]> {
+    let mut shape = Vec::new();
+    write_shape(key, mask, &mut shape);
+    shape.into()
+}
+
 /// Appends the shape of `key`. It has the key's own words only where the mask allows that.
 pub fn write_shape(key: &[u8], mask: &Mask, shape: &mut Vec<u8>) {
     for (index, (word, separator)) in words(key).enumerate() {

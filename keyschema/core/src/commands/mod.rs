@@ -43,7 +43,6 @@ JSON.* json 1:range,0,1,0";
 /// ```
 #[derive(Debug)]
 pub struct Command {
-    /// `GET`, or `XINFO|STREAM` for a subcommand.
     name: &'static str,
     key_type: Option<RedisType>,
     is_read_only: bool,
@@ -64,6 +63,11 @@ impl Command {
 
         let subcommand = first_argument?.to_uppercase();
         TABLE.get(format!("{name}|{subcommand}").as_str())
+    }
+
+    /// `GET`, or `XINFO|STREAM` for a subcommand.
+    pub fn name(&self) -> &'static str {
+        self.name
     }
 
     /// The second word of its name, such as `STREAM` of `XINFO STREAM`.

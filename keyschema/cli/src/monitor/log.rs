@@ -4,19 +4,22 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+use super::assembler::Assembler;
 use super::line::Line;
-use super::observed::Observed;
-use super::requests::Requests;
-use crate::coverage::Coverage;
+use super::request::Request;
 use crate::input;
 use crate::progress::Progress;
 
-pub fn read<'a>(
-    path: &Path,
-    mut requests: Requests<'a>,
-    mut coverage: Coverage,
-) -> Result<Observed<'a>> {
+/// Calls `each` with every request. If some lines could not be read, it gives a sentence on that.
+pub fn read_log(path: &Path, mut each: impl FnMut(&Request)) -> Result<Option<String>> {
+    let mut has_requests = false;
+    let mut pass_on = |request: &Request| {
+        has_requests = true;
+        each(request);
+    };
+
     let progress = Progress::new("bytes", None);
+    let mut assembler = Assembler::default();
     let mut line = Line::default();
     let mut bad_lines = 0_u64;
     let mut is_last_bad = false;
@@ -24,7 +27,7 @@ pub fn read<'a>(
     input::for_each_line(path, &progress.bar, |text| {
         is_last_bad = false;
         match line.parse(text) {
-            Some(()) => requests.record(&line),
+            Some(()) => assembler.push(&line, &mut pass_on),
             // The reply to MONITOR itself.
             None if text.trim_ascii() == b"OK" => {}
             None => {
@@ -34,34 +37,18 @@ pub fn read<'a>(
         }
         Ok(())
     })?;
+    assembler.finish(&mut pass_on);
 
     let path = input::name(path);
     ensure!(
-        bad_lines == 0 || requests.has_lines(),
+        bad_lines == 0 || has_requests,
         "{path} is no MONITOR log: no line starts with a time and a client"
     );
-    ensure!(requests.total > 0, "{path} has no requests");
+    ensure!(has_requests, "{path} has no requests");
 
     // The last line is often cut short by whatever ended the recording.
     if is_last_bad {
         bad_lines -= 1;
     }
-
-    let mut problems = Vec::new();
-    if bad_lines > 0 {
-        problems.push(format!(
-            "{bad_lines} lines of {path} are not MONITOR output"
-        ));
-    }
-
-    coverage.file = Some(path);
-    coverage.note_unknown("CROSSSLOT: a log has no request that was refused");
-
-    Ok(Observed {
-        coverage,
-        seconds: requests.seconds(),
-        primaries: Vec::new(),
-        requests: Some(requests),
-        problems,
-    })
+    Ok((bad_lines > 0).then(|| format!("{bad_lines} lines of {path} are not MONITOR output")))
 }
