@@ -233,8 +233,13 @@ fn user_of_the_page(name: &str, cluster: &Cluster) -> String {
     for node in cluster.nodes() {
         node.run::<()>(line);
 
-        // The page's example has only one old name, and redis-rs can do without its name.
-        node.run::<()>(&format!("{start}~price/* +client|setinfo"));
+        // The page's example has only one old name.
+        node.run::<()>(&format!("{start}~price/*"));
+
+        // redis-rs can do without naming itself, and Redis 7.0 has no such command.
+        if node.run::<Vec<Option<redis::Value>>>("COMMAND INFO client|setinfo")[0].is_some() {
+            node.run::<()>(&format!("{start}+client|setinfo"));
+        }
     }
 
     format!(
