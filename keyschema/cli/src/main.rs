@@ -6,7 +6,9 @@ mod coverage;
 mod diff;
 mod facts;
 mod heaviest;
+mod infer;
 mod input;
+mod inspect;
 mod key_list;
 mod mask;
 mod migrate;
@@ -25,14 +27,13 @@ mod slot;
 mod traffic;
 mod unknown;
 
-use std::io::{self, Write as _};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
 
-use crate::output::{Output, Status, printable};
+use crate::output::{Output, Status, print_to_stderr};
 
 /// Explains, checks and migrates Redis Cluster keys, by the contract that keyschema's catalog writes.
 #[derive(Parser)]
@@ -61,6 +62,7 @@ enum Command {
     Diff(diff::Arguments),
     Audit(audit::Arguments),
     Traffic(traffic::Arguments),
+    Infer(infer::Arguments),
     Migrate(migrate::Arguments),
 }
 
@@ -73,9 +75,7 @@ fn main() -> ExitCode {
     let status = match run(arguments) {
         Ok(status) => status,
         Err(error) => {
-            let message = printable(&format!("{error:#}"));
-            // `eprintln!` would panic if standard error is closed, and so change the exit status.
-            let _ = writeln!(io::stderr(), "keyschema: {message}");
+            print_to_stderr(&format!("{error:#}"));
             Status::Incomplete
         }
     };
@@ -90,6 +90,7 @@ fn run(Arguments { command, json }: Arguments) -> Result<Status> {
         Command::Diff(arguments) => diff::run(&arguments, &output),
         Command::Audit(arguments) => audit::run(&arguments, &output),
         Command::Traffic(arguments) => traffic::run(&arguments, &output),
+        Command::Infer(arguments) => infer::run(&arguments, &output),
         Command::Migrate(arguments) => migrate::run(&arguments, &output),
     }
 }

@@ -54,13 +54,21 @@ impl Output {
             Self::Text => text(),
             Self::Json => serde_json::to_string_pretty(report)? + "\n",
         };
-
-        match anstream::stdout().lock().write_all(text.as_bytes()) {
-            // A reader such as `head` has seen all that it wants.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            outcome => Ok(outcome?),
-        }
+        print(&text)
     }
+}
+
+pub fn print(text: &str) -> Result<()> {
+    match anstream::stdout().lock().write_all(text.as_bytes()) {
+        // A reader such as `head` has seen all that it wants.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => Ok(outcome?),
+    }
+}
+
+pub fn print_to_stderr(message: &str) {
+    // `eprintln!` would panic if standard error is closed, and so change the exit status.
+    let _ = writeln!(io::stderr(), "keyschema: {}", printable(message));
 }
 
 /// On a terminal, breaks a long line between words, and indents what follows by `indent`.

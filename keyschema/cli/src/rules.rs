@@ -10,19 +10,26 @@ use crate::near_miss::NearMisses;
 #[derive(clap::Args)]
 #[group(id = "rules")]
 pub struct Arguments {
-    /// Leave out keys that match this pattern, with *, ? and [a-z]; repeatable
-    #[arg(long, value_name = "GLOB")]
-    ignore: Vec<glob::Pattern>,
+    #[command(flatten)]
+    pub ignore: Ignore,
 
     /// Show keys and tags as they are; they may hold secrets
     #[arg(long)]
     pub show_values: bool,
 }
 
-impl Arguments {
-    pub fn ignores(&self, key: &[u8]) -> bool {
+#[derive(clap::Args, Clone)]
+#[group(id = "ignored")]
+pub struct Ignore {
+    /// Leave out keys that match this pattern, with *, ? and [a-z]; repeatable
+    #[arg(long = "ignore", value_name = "GLOB")]
+    patterns: Vec<glob::Pattern>,
+}
+
+impl Ignore {
+    pub fn matches(&self, key: &[u8]) -> bool {
         let matches = |pattern: &glob::Pattern| pattern.matches(&String::from_utf8_lossy(key));
-        self.ignore.iter().any(matches)
+        self.patterns.iter().any(matches)
     }
 }
 
@@ -54,7 +61,7 @@ impl<'a> Rules<'a> {
     }
 
     pub fn classify(&self, key: &[u8]) -> Class {
-        if self.arguments.ignores(key) {
+        if self.arguments.ignore.matches(key) {
             Class::Ignored
         } else if let Some((side, _)) = SideKey::read(key) {
             Class::Side(side)

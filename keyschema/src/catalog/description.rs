@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use keyschema_core::{Layout, Shape};
+use keyschema_core::{Entry, Layout, Piece, Shape, written};
 
 use crate::part::OptOuts;
 use crate::prefix::Prefix;
@@ -90,6 +90,31 @@ impl Checked {
 }
 
 impl Description {
+    /// With nothing but what the layout says.
+    pub(super) fn bare(name: &'static str, layout: &'static Layout) -> Self {
+        let tag = match layout.tag {
+            [Piece::Value(field, _)] => format!("{{{field}}}"),
+            pieces => format!("{{{}}}", written(pieces)),
+        };
+        let key = |entry: &Entry| KeyDescription {
+            description: "",
+            ttl: entry.ttl_ms.map(|ttl| &*format!("{ttl}ms").leak()),
+            values: &[],
+        };
+
+        Self {
+            name,
+            description: "",
+            layout,
+            prefix: None,
+            tag: tag.leak(),
+            keys: Vec::from_iter(layout.entries.iter().map(key)).leak(),
+            groups: &[],
+            scripts: &[],
+            opt_outs: |_| {},
+        }
+    }
+
     pub(super) fn all_opt_outs(&self) -> OptOuts {
         let mut all = OptOuts::new();
         (self.opt_outs)(&mut all);

@@ -11,6 +11,8 @@ mod vectors;
 use std::path::Path;
 use std::ptr;
 
+use keyschema_core::Layout;
+
 use self::description::Description;
 use crate::error::Error;
 
@@ -64,6 +66,28 @@ impl Catalog {
         }
 
         Self { schemas }
+    }
+
+    /// For a tool that makes layouts while it runs. Each comes with its struct's name.
+    ///
+    /// What it adds to them stays in memory until the program ends, as the layouts do.
+    ///
+    /// ```
+    /// use keyschema::{Catalog, Contract, Prefix};
+    ///
+    /// let released = Contract::from_json(r#"{"version": 1, "schemas": []}"#, &Prefix::default())?;
+    /// let layouts = released.schemas().iter().map(|schema| (schema.name(), schema.layout()));
+    ///
+    /// assert!(Catalog::from_layouts(layouts).check().is_ok());
+    /// # Ok::<(), keyschema::Error>(())
+    /// ```
+    pub fn from_layouts(
+        layouts: impl IntoIterator<Item = (&'static str, &'static Layout)>,
+    ) -> Self {
+        let describe = |(name, layout)| &*Box::leak(Box::new(Description::bare(name, layout)));
+        Self {
+            schemas: layouts.into_iter().map(describe).collect(),
+        }
     }
 
     /// Does across structs what the derive does within one.

@@ -1,15 +1,15 @@
 //! Counts keys as they come, in memory that does not grow with their number.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use keyschema::contract::Entry;
 use keyschema::migration::SideKey;
 use keyschema::{Contract, SLOT_COUNT, hash_tag};
 
 use super::fault::Fault;
-use crate::coverage::Coverage;
 use crate::facts::{Expiry, Facts};
 use crate::heaviest::{Heaviest, Weighed, Weight};
+use crate::inspect::Inspection;
 use crate::mask::{Mask, MaskedTag, Sample};
 use crate::near_miss::Mistake;
 use crate::report::SlotMap;
@@ -19,11 +19,7 @@ use crate::unknown::UnknownKeys;
 #[derive(Default)]
 pub struct Census {
     pub total: Weight,
-    /// Whether the size of each key is known.
-    pub has_memory: bool,
     pub ignored: u64,
-    /// Keys that were gone, or had moved, by the time we asked about them.
-    pub vanished: u64,
     pub receipts: u64,
     /// By the position of the entry.
     pub entries: Vec<EntryCount>,
@@ -34,9 +30,7 @@ pub struct Census {
     pub unknown: UnknownKeys,
     pub tags: Heaviest<MaskedTag>,
     pub slots: Vec<Weight>,
-    pub primaries: Vec<PrimaryCount>,
-    pub coverage: Coverage,
-    pub problems: BTreeSet<String>,
+    pub inspection: Inspection,
     pub warnings: Vec<String>,
 }
 
@@ -53,12 +47,6 @@ pub struct LargestKey {
     pub name: Sample,
 }
 
-pub struct PrimaryCount {
-    pub address: String,
-    pub slots: usize,
-    pub weight: Weight,
-}
-
 /// A key that is being counted.
 #[derive(Clone, Copy)]
 struct StoredKey<'a> {
@@ -68,9 +56,8 @@ struct StoredKey<'a> {
 }
 
 impl Census {
-    pub fn new(contract: &Contract, coverage: Coverage) -> Self {
+    pub fn new(contract: &Contract) -> Self {
         Self {
-            coverage,
             entries: vec![EntryCount::default(); contract.entries().len()],
             slots: vec![Weight::default(); SLOT_COUNT.into()],
             ..Self::default()

@@ -46,14 +46,15 @@ pub fn count(path: &Path, rules: &Rules<'_>, census: &mut Census) -> Result<()> 
         send_batches(path, rules, sender)
     })?;
 
-    census.coverage.file = Some(input::name(path));
+    census.inspection.coverage.file = Some(input::name(path));
     census
+        .inspection
         .coverage
         .note_unknown("types, expiries and memory: a list has only names");
     census.warnings.extend(warning_of_one_node(census));
 
     if padded_keys > 0 {
-        census.problems.insert(format!(
+        census.inspection.problems.insert(format!(
             "{padded_keys} lines match an entry only without the white space around them, and were \
              counted so; remove it, or save the list with --no-raw if it is part of the keys"
         ));

@@ -5,8 +5,8 @@ mod fault;
 mod list;
 mod page;
 mod report;
-mod scan;
 
+use std::mem;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
@@ -59,11 +59,19 @@ pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
     let contract = arguments.contract.load()?;
     let rules = Rules::new(&contract, &arguments.rules);
 
-    let mut census = Census::new(&contract, arguments.contract.coverage());
+    let mut census = Census::new(&contract);
+    census.inspection.coverage = arguments.contract.coverage();
+
     if let Some(url) = &arguments.url {
         let servers = Servers::new(url, &arguments.connection)?;
         let progress = Progress::new("keys", arguments.rate);
-        scan::count(&servers, &rules, &progress, &mut census);
+
+        let mut inspection = mem::take(&mut census.inspection);
+        inspection.has_memory = true;
+        inspection.run(&servers, &rules, &progress, &mut |key, class, facts| {
+            census.record(key, class, facts, &rules)
+        });
+        census.inspection = inspection;
     } else if let Some(path) = &arguments.keys {
         list::count(path, &rules, &mut census)?;
     }

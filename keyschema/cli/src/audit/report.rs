@@ -132,14 +132,14 @@ impl Report {
         let mut warnings = mem::take(&mut census.warnings);
         warnings.extend(warnings_of_weight(&tags, &slots, census.total));
 
-        let problems = Vec::from_iter(mem::take(&mut census.problems));
+        let problems = Vec::from_iter(mem::take(&mut census.inspection.problems));
         Self {
             status: Status::of(!findings.is_empty()).with_problems(&problems),
             partial: !problems.is_empty(),
             problems,
             total: Amount::new(census.total, &census),
             ignored: census.ignored,
-            vanished: census.vanished,
+            vanished: census.inspection.vanished,
             migration_receipts: census.receipts,
             findings,
             warnings,
@@ -151,7 +151,7 @@ impl Report {
             slots_in_use: census.slots.iter().filter(|slot| slot.count > 0).count(),
             slots,
             hint: rules.mask.hint(),
-            covered: census.coverage,
+            covered: census.inspection.coverage,
         }
     }
 }
@@ -179,7 +179,7 @@ impl Amount {
     fn new(weight: Weight, census: &Census) -> Self {
         Self {
             keys: weight.count,
-            bytes: census.has_memory.then_some(weight.bytes),
+            bytes: census.inspection.has_memory.then_some(weight.bytes),
         }
     }
 }
@@ -221,8 +221,8 @@ impl SlotUsage {
 fn explain_no_keys(census: &mut Census) {
     if census.ignored > 0 {
         let problem = "--ignore matches every key, so none was checked";
-        census.problems.insert(problem.to_owned());
-    } else if census.problems.is_empty() {
+        census.inspection.problems.insert(problem.to_owned());
+    } else if census.inspection.problems.is_empty() {
         census
             .warnings
             .push("there are no keys to check".to_owned());
@@ -247,7 +247,10 @@ fn entries(census: &Census, rules: &Rules<'_>) -> Vec<EntryUsage> {
     let mut entries = Vec::new();
 
     for (&entry, counted) in rules.contract.entries().iter().zip(&census.entries) {
-        let largest = counted.largest.as_ref().filter(|_| census.has_memory);
+        let largest = counted
+            .largest
+            .as_ref()
+            .filter(|_| census.inspection.has_memory);
         entries.push(EntryUsage {
             entry: contract::name(entry),
             template: contract::template(entry),
@@ -274,11 +277,15 @@ fn retired(census: &Census, rules: &Rules<'_>) -> Vec<RetiredUsage> {
 }
 
 fn primaries(census: &Census) -> Vec<PrimaryUsage> {
-    let primaries = census.primaries.iter().map(|primary| PrimaryUsage {
-        address: primary.address.clone(),
-        slots: primary.slots,
-        amount: Amount::new(primary.weight, census),
-    });
+    let primaries = census
+        .inspection
+        .primaries
+        .iter()
+        .map(|primary| PrimaryUsage {
+            address: primary.address.clone(),
+            slots: primary.slots,
+            amount: Amount::new(primary.weight, census),
+        });
     primaries.collect()
 }
 

@@ -74,7 +74,7 @@ impl<'a, 'j> Tasks<'a, 'j> {
 
         for &old in keys {
             let Some(plan) = self.plan(old) else { continue };
-            if self.job.arguments.rules.ignores(old.as_bytes()) {
+            if self.job.arguments.rules.ignore.matches(old.as_bytes()) {
                 self.job.tally.pass.ignored += 1;
                 continue;
             }
@@ -123,7 +123,7 @@ impl<'a, 'j> Tasks<'a, 'j> {
 
         let matches = &mut self.job.tally.matches;
         if !matches.has_heeded_key {
-            matches.has_heeded_key = !self.job.arguments.rules.ignores(key.as_bytes());
+            matches.has_heeded_key = !self.job.arguments.rules.ignore.matches(key.as_bytes());
         }
         if !matches.is_prefix_confirmed {
             let entry = match &plan {

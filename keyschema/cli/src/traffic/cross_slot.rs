@@ -19,7 +19,7 @@ const CAPACITY: usize = 4_000;
 const MAX_REPORTED: usize = 50;
 
 /// Of the different kinds of keys in one request.
-const MAX_KEPT_KINDS: usize = 16;
+const MAX_KEPT_KINDS: usize = 24;
 const MAX_SHOWN_KINDS: usize = 4;
 
 #[derive(Default)]
@@ -58,42 +58,46 @@ impl CrossSlot {
             self.groups.extend(commonest);
         }
 
-        let mut group = Group {
-            hazard,
-            command,
-            kinds: BTreeSet::new(),
-            odd: None,
-        };
         let expected = expected_tag(keys);
+        let mut kinds = BTreeSet::new();
+        let mut odd = None;
 
-        for key in keys {
+        for &key in keys {
             let kind = KeyKind::of(key, rules);
 
             // The least, so that the order of the keys makes no new group.
-            let odd = Reason::of(key, expected).map(|reason| (kind.clone(), reason));
-            group.odd = [group.odd.take(), odd].into_iter().flatten().min();
+            let found = Reason::of(key, expected).map(|reason| (kind.clone(), reason, key));
+            odd = odd.into_iter().chain(found).min();
 
-            group.kinds.insert(kind);
-            if group.kinds.len() > MAX_KEPT_KINDS {
-                group.kinds.pop_last();
+            kinds.insert(kind);
+            if kinds.len() > MAX_KEPT_KINDS {
+                kinds.pop_last();
             }
         }
 
-        let other = keys
+        // A script with no KEYS is a hazard even if it uses only one key.
+        let first = odd.as_ref().map_or(keys[0], |(_, _, key)| key);
+        let second = keys
             .iter()
-            .find(|key| hashed_part(key) != hashed_part(keys[0]));
-        if other.is_none() {
-            group.odd = None;
-        }
+            .find(|key| hashed_part(key) != hashed_part(first));
+        let odd = odd
+            .filter(|_| second.is_some())
+            .map(|(kind, reason, _)| (kind, reason));
 
-        let first = || Tally {
+        let new_tally = || Tally {
             requests: 0,
             example: [
-                rules.mask.sample(keys[0]),
-                other.and_then(|key| rules.mask.sample(key)),
+                rules.mask.sample(first),
+                second.and_then(|key| rules.mask.sample(key)),
             ],
         };
-        self.groups.entry(group).or_insert_with(first).requests += 1;
+        let group = Group {
+            hazard,
+            command,
+            kinds,
+            odd,
+        };
+        self.groups.entry(group).or_insert_with(new_tally).requests += 1;
     }
 
     /// The commonest groups, and then one finding for all the rest.
@@ -165,7 +169,7 @@ impl Group {
             keys[..keys.len().min(MAX_SHOWN_KINDS)].join("  ")
         );
         if keys.len() > MAX_SHOWN_KINDS {
-            subject += "  and more";
+            subject += &format!("  and {} more", keys.len() - MAX_SHOWN_KINDS);
         }
 
         let examples: Vec<String> = tally.example.iter().filter_map(show).collect();

@@ -1,5 +1,7 @@
 //! The report as a page.
 
+use std::collections::BTreeSet;
+
 use super::monitored::Monitored;
 use super::report::Report;
 use crate::coverage::Fact;
@@ -45,12 +47,14 @@ impl Report {
     fn findings_table(&self) -> Table {
         let mut table = Table::new("Findings", &["requests", "where"]);
 
+        // Many findings have the same cure, which is said once.
+        let mut cures = BTreeSet::new();
         for finding in &self.findings {
             let mut row = Row::new(finding.requests, [], &finding.subject);
             row.notes.push(finding.message.clone());
             row.notes.extend(finding.explanation.clone());
             row.note_example(finding.example.as_deref());
-            row.cure = Some(finding.cure);
+            row.cure = cures.insert(finding.cure).then_some(finding.cure);
             table.rows.push(row);
         }
         table

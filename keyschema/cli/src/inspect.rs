@@ -1,11 +1,12 @@
-//! Reads every primary's keys, side by side and pipelined.
+//! Reads every primary's keys and asks about each, side by side and pipelined.
 
+use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Result;
 use redis::{Cmd, Connection, RedisError, RedisResult, Value};
 
-use super::census::{Census, PrimaryCount};
+use crate::coverage::Coverage;
 use crate::facts::{Expiry, Facts};
 use crate::heaviest::Weight;
 use crate::progress::Progress;
@@ -18,76 +19,102 @@ const PTTL_NEVER: i64 = -1;
 const RESHARDED: &str = "slots were being moved, so some keys may have been missed; run again once \
                          the cluster is at rest";
 
-/// Whatever goes wrong is noted among the census's problems.
-pub fn count(servers: &Servers, rules: &Rules<'_>, progress: &Progress, census: &mut Census) {
-    let topology = match survey(servers, census) {
-        Ok(topology) => topology,
-        Err(error) => {
-            census.problems.insert(error.to_string());
-            return;
-        }
-    };
-
-    scan_all(servers, &topology, rules, progress, census);
-
-    let now = servers.any_topology(&topology);
-    if now.is_ok_and(|now| now != topology) || servers.has_moving_slot(&topology) {
-        census.problems.insert(RESHARDED.to_owned());
-    }
+/// How a look at all keys has gone.
+#[derive(Default)]
+pub struct Inspection {
+    pub coverage: Coverage,
+    pub problems: BTreeSet<String>,
+    pub primaries: Vec<PrimaryCount>,
+    /// Keys that were gone, or had moved, by the time we asked about them.
+    pub vanished: u64,
+    /// Whether the size of each key is asked for. It turns off if a server refuses that.
+    pub has_memory: bool,
 }
 
-fn survey(servers: &Servers, census: &mut Census) -> Result<Topology> {
-    let survey = servers.survey(&mut census.coverage)?;
-
-    census.problems.extend(survey.topology.gaps());
-    if let Err(error) = survey.cover_database(servers, &mut census.coverage) {
-        census.problems.insert(error.to_string());
-    }
-    if survey.role == Role::CutOffReplica {
-        let problem = "this replica is cut off from its primary, so its keys may be stale";
-        census.problems.insert(problem.to_owned());
-    }
-
-    Ok(survey.topology)
+pub struct PrimaryCount {
+    pub address: String,
+    pub slots: usize,
+    pub weight: Weight,
 }
 
-fn scan_all(
-    servers: &Servers,
-    topology: &Topology,
-    rules: &Rules<'_>,
-    progress: &Progress,
-    census: &mut Census,
-) {
-    for (index, node) in topology.primaries.iter().enumerate() {
-        census.primaries.push(PrimaryCount {
-            address: node.to_string(),
-            slots: topology.slot_count(index),
-            weight: Weight::default(),
-        });
-    }
+pub type Visit<'a> = dyn FnMut(&[u8], Class, &Facts) + Send + 'a;
 
-    census.has_memory = true;
-    let census = Mutex::new(census);
-    topology.side_by_side(|primary, node| {
-        let scanner = Scanner {
-            rules,
-            progress,
-            census: &census,
-            primary,
-            node,
+impl Inspection {
+    /// Calls `visit` with every key. Whatever goes wrong is noted among the problems.
+    pub fn run(
+        &mut self,
+        servers: &Servers,
+        rules: &Rules<'_>,
+        progress: &Progress,
+        visit: &mut Visit<'_>,
+    ) {
+        let topology = match self.survey(servers) {
+            Ok(topology) => topology,
+            Err(error) => {
+                self.problems.insert(error.to_string());
+                return;
+            }
         };
-        if let Err(error) = scanner.run(servers) {
-            scanner.note_problem(&error);
+
+        for (index, node) in topology.primaries.iter().enumerate() {
+            self.primaries.push(PrimaryCount {
+                address: node.to_string(),
+                slots: topology.slot_count(index),
+                weight: Weight::default(),
+            });
         }
-    });
+
+        let shared = Mutex::new(Shared {
+            inspection: self,
+            visit,
+        });
+        topology.side_by_side(|primary, node| {
+            let scanner = Scanner {
+                rules,
+                progress,
+                shared: &shared,
+                primary,
+                node,
+            };
+            if let Err(error) = scanner.run(servers) {
+                scanner.note_problem(&error);
+            }
+        });
+
+        let now = servers.any_topology(&topology);
+        if now.is_ok_and(|now| now != topology) || servers.has_moving_slot(&topology) {
+            self.problems.insert(RESHARDED.to_owned());
+        }
+    }
+
+    fn survey(&mut self, servers: &Servers) -> Result<Topology> {
+        let survey = servers.survey(&mut self.coverage)?;
+
+        self.problems.extend(survey.topology.gaps());
+        if let Err(error) = survey.cover_database(servers, &mut self.coverage) {
+            self.problems.insert(error.to_string());
+        }
+        if survey.role == Role::CutOffReplica {
+            let problem = "this replica is cut off from its primary, so its keys may be stale";
+            self.problems.insert(problem.to_owned());
+        }
+
+        Ok(survey.topology)
+    }
+}
+
+/// What all threads write to.
+struct Shared<'s> {
+    inspection: &'s mut Inspection,
+    visit: &'s mut Visit<'s>,
 }
 
 /// Scans one primary.
-struct Scanner<'a, 'c> {
+struct Scanner<'a, 's> {
     rules: &'a Rules<'a>,
     progress: &'a Progress,
-    census: &'a Mutex<&'c mut Census>,
-    /// An index into the census's primaries.
+    shared: &'a Mutex<Shared<'s>>,
+    /// An index into the inspection's primaries.
     primary: usize,
     node: &'a Node,
 }
@@ -106,7 +133,7 @@ struct Pipeline {
     packed: Vec<u8>,
 }
 
-impl<'a, 'c> Scanner<'a, 'c> {
+impl<'a, 's> Scanner<'a, 's> {
     fn run(&self, servers: &Servers) -> RedisResult<()> {
         let progress = self.progress;
         let mut connection = servers.connect(self.node)?;
@@ -117,7 +144,7 @@ impl<'a, 'c> Scanner<'a, 'c> {
             progress.pace(keys.len());
 
             let classes: Vec<Class> = keys.iter().map(|key| self.rules.classify(key)).collect();
-            let asks_memory = self.census().has_memory;
+            let asks_memory = self.lock().inspection.has_memory;
             pipeline.ask(&keys, &classes, asks_memory, &mut connection)?;
 
             // All answers are read first, so that no thread waits for a server with the lock held.
@@ -147,7 +174,7 @@ impl<'a, 'c> Scanner<'a, 'c> {
                 (_, Value::ServerError(error)) => match error.code() {
                     "MOVED" | "ASK" => {
                         is_there = false;
-                        self.census().problems.insert(RESHARDED.to_owned());
+                        self.lock().inspection.problems.insert(RESHARDED.to_owned());
                     }
                     _ => self.note_error(question, &error.into()),
                 },
@@ -168,26 +195,29 @@ impl<'a, 'c> Scanner<'a, 'c> {
     }
 
     fn record(&self, keys: &[Vec<u8>], classes: &[Class], answers: &[Option<Facts>]) {
-        let mut census = self.census();
-        let total_before = census.total;
+        let Shared { inspection, visit } = &mut *self.lock();
 
         for ((key, &class), facts) in keys.iter().zip(classes).zip(answers) {
-            match facts {
-                Some(facts) => census.record(key, class, facts, self.rules),
-                None => census.vanished += 1,
+            let Some(facts) = facts else {
+                inspection.vanished += 1;
+                continue;
+            };
+
+            visit(key, class, facts);
+            if !matches!(class, Class::Ignored) {
+                inspection.primaries[self.primary]
+                    .weight
+                    .add(facts.bytes.unwrap_or(0));
             }
         }
-
-        let added = census.total - total_before;
-        census.primaries[self.primary].weight += added;
     }
 
     /// Sizes only rank what has been found, so an audit is whole without them.
     fn note_error(&self, question: Question, error: &RedisError) {
         if matches!(question, Question::Memory) && is_refusal(error) {
-            let mut census = self.census();
-            census.has_memory = false;
-            census
+            let inspection = &mut self.lock().inspection;
+            inspection.has_memory = false;
+            inspection
                 .coverage
                 .note_unknown("memory: MEMORY USAGE is refused, so keys were only counted");
         } else {
@@ -196,11 +226,14 @@ impl<'a, 'c> Scanner<'a, 'c> {
     }
 
     fn note_problem(&self, error: &RedisError) {
-        self.census().problems.insert(describe_at(self.node, error));
+        self.lock()
+            .inspection
+            .problems
+            .insert(describe_at(self.node, error));
     }
 
-    fn census(&self) -> MutexGuard<'a, &'c mut Census> {
-        self.census.lock().expect("no thread panics with the lock")
+    fn lock(&self) -> MutexGuard<'a, Shared<'s>> {
+        self.shared.lock().expect("no thread panics with the lock")
     }
 }
 

@@ -1,0 +1,238 @@
+//! Chooses a tag for the keys that are used together: a value that all keys of a request have.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::entry::Entry;
+use crate::infer::learn::Learner;
+use crate::infer::outline::{Label, Outline};
+use crate::infer::together::Sample;
+use crate::reason::hashed_part;
+
+/// A value is shared, and not equal by chance, if it is so in this many of the requests with those kinds.
+const MIN_PERCENT: u64 = 80;
+
+/// A sample, with each key read into its kind and values.
+pub struct Request<'s> {
+    sample: &'s Sample,
+    keys: Vec<Reading<'s>>,
+}
+
+struct Reading<'s> {
+    key: &'s str,
+    kind: usize,
+    values: Vec<&'s str>,
+}
+
+/// For each of some kinds, which of its values is the tag.
+type Proposal = BTreeMap<usize, usize>;
+
+pub struct Tags {
+    columns: Proposal,
+    /// By kind: the same number for those that are to have the same tag.
+    entities: Vec<usize>,
+}
+
+/// Kinds that are used together, and would still be on several slots.
+#[derive(Default)]
+pub struct Unsolved {
+    pub kinds: BTreeSet<usize>,
+    pub commands: BTreeSet<String>,
+    pub requests: u64,
+}
+
+impl<'s> Request<'s> {
+    pub fn new(sample: &'s Sample, learner: &Learner) -> Self {
+        let read = |key: &'s str| {
+            let (kind, values) = learner.read(key)?;
+            let values = values[..learner.kinds[kind].outline.columns.len()].to_vec();
+            Some(Reading { key, kind, values })
+        };
+
+        Self {
+            sample,
+            keys: sample.keys.iter().filter_map(|key| read(key)).collect(),
+        }
+    }
+
+    fn kinds(&self) -> BTreeSet<usize> {
+        self.keys.iter().map(|key| key.kind).collect()
+    }
+
+    /// The tags that would bring it into one slot. `possible` has the columns to choose from, by kind.
+    fn proposals(&self, possible: &[Vec<usize>]) -> Vec<Proposal> {
+        let [first, _, ..] = &self.keys[..] else {
+            return Vec::new();
+        };
+
+        let propose = |&first_column: &usize| {
+            let shared = first.values[first_column];
+            let mut proposal = Proposal::from([(first.kind, first_column)]);
+
+            for key in &self.keys {
+                let mut columns = possible[key.kind].iter().copied();
+                let is_free = |column: usize| {
+                    proposal
+                        .get(&key.kind)
+                        .is_none_or(|&chosen| chosen == column)
+                };
+                let column =
+                    columns.find(|&column| key.values[column] == shared && is_free(column))?;
+                proposal.insert(key.kind, column);
+            }
+            Some(proposal)
+        };
+        possible[first.kind].iter().filter_map(propose).collect()
+    }
+}
+
+impl Tags {
+    pub fn choose(entries: &[Entry], requests: &[Request<'_>]) -> Self {
+        let mut tags = Self {
+            columns: Proposal::new(),
+            entities: (0..entries.len()).collect(),
+        };
+
+        for proposal in best_proposals(entries, requests) {
+            let agrees =
+                |(kind, column)| tags.columns.get(kind).is_none_or(|chosen| chosen == column);
+            if !proposal.iter().all(agrees) {
+                continue;
+            }
+
+            let joined: BTreeSet<usize> =
+                proposal.keys().map(|&kind| tags.entities[kind]).collect();
+            let least = joined.first().copied().unwrap_or_default();
+            for entity in tags
+                .entities
+                .iter_mut()
+                .filter(|entity| joined.contains(entity))
+            {
+                *entity = least;
+            }
+            tags.columns.extend(proposal);
+        }
+        tags
+    }
+
+    /// `entries` are in the order of their kinds, the commonest first.
+    pub fn apply(&self, entries: &mut [Entry]) {
+        // Where some keys have the tag already, the commonest of them keep their name.
+        let mut labels = BTreeMap::<usize, Label>::new();
+        for &kind in self.columns.keys() {
+            if let Some(label) = entries[kind].outline.label() {
+                labels.entry(self.entities[kind]).or_insert(label);
+            }
+        }
+        let plain = Label {
+            open: "{".to_owned(),
+            close: "}".to_owned(),
+        };
+
+        for (&kind, &column) in &self.columns {
+            let entry = &mut entries[kind];
+            entry.entity = self.entities[kind];
+
+            let label = labels.get(&entry.entity).unwrap_or(&plain);
+            if entry.outline.label().as_ref() != Some(label) {
+                entry.was.push(entry.outline.literals.clone());
+                entry.outline.set_tag(column, label);
+            }
+        }
+    }
+
+    /// The commonest first. Requests with a kind in common are one problem.
+    pub fn unsolved(&self, requests: &[Request<'_>]) -> Vec<Unsolved> {
+        let mut all = Vec::<Unsolved>::new();
+
+        for request in requests {
+            let hashed: BTreeSet<_> = request.keys.iter().map(|key| self.hashed(key)).collect();
+            if hashed.len() < 2 {
+                continue;
+            }
+
+            let kinds = request.kinds();
+            let mut unsolved = Unsolved {
+                kinds: kinds.clone(),
+                commands: BTreeSet::from([request.sample.command.clone()]),
+                requests: request.sample.requests,
+            };
+            for mut related in all.extract_if(.., |other| !other.kinds.is_disjoint(&kinds)) {
+                unsolved.kinds.append(&mut related.kinds);
+                unsolved.commands.append(&mut related.commands);
+                unsolved.requests += related.requests;
+            }
+            all.push(unsolved);
+        }
+
+        all.sort_by_key(|each| Reverse(each.requests));
+        all
+    }
+
+    /// It is equal for keys that will have the same tag.
+    fn hashed<'s>(&self, reading: &Reading<'s>) -> (Option<usize>, &'s [u8]) {
+        match self.columns.get(&reading.kind) {
+            Some(&column) => (
+                Some(self.entities[reading.kind]),
+                reading.values[column].as_bytes(),
+            ),
+            None => (None, hashed_part(reading.key.as_bytes())),
+        }
+    }
+}
+
+/// First come those whose values solve the most requests, and among equals those that spread keys best.
+fn best_proposals(entries: &[Entry], requests: &[Request<'_>]) -> Vec<Proposal> {
+    let possible: Vec<Vec<usize>> = entries
+        .iter()
+        .map(|entry| possible_tags(&entry.outline))
+        .collect();
+    let mut requests_by_kinds = BTreeMap::<BTreeSet<usize>, u64>::new();
+    let mut solved = BTreeMap::<Proposal, u64>::new();
+
+    for request in requests {
+        *requests_by_kinds.entry(request.kinds()).or_default() += request.sample.requests;
+        for proposal in request.proposals(&possible) {
+            *solved.entry(proposal).or_default() += request.sample.requests;
+        }
+    }
+    solved.retain(|proposal, count| {
+        let kinds: BTreeSet<usize> = proposal.keys().copied().collect();
+        100 * *count >= MIN_PERCENT * requests_by_kinds[&kinds]
+    });
+
+    let mut solved_by_value = BTreeMap::<(usize, usize), u64>::new();
+    for (proposal, count) in &solved {
+        for (&kind, &column) in proposal {
+            *solved_by_value.entry((kind, column)).or_default() += count;
+        }
+    }
+
+    let mut proposals: Vec<_> = solved.into_keys().collect();
+    proposals.sort_by_cached_key(|proposal| {
+        let values = || proposal.iter().map(|(&kind, &column)| (kind, column));
+        let most_solved = values().map(|value| solved_by_value[&value]).max();
+        let variety = values()
+            .map(|(kind, column)| entries[kind].outline.columns[column].variety)
+            .min();
+        Reverse((most_solved, variety))
+    });
+    proposals
+}
+
+/// A time, or a value that is always the same, would crowd the keys into one slot.
+fn possible_tags(outline: &Outline) -> Vec<usize> {
+    if outline.label().is_some() {
+        return Vec::from_iter(outline.tag_column());
+    }
+    // Its text may hold a brace, or may not show where the value ends.
+    if outline.is_verbatim {
+        return Vec::new();
+    }
+
+    let is_fit = |&position: &usize| {
+        let column = &outline.columns[position];
+        column.variety > 1 && !column.is_time
+    };
+    (0..outline.columns.len()).filter(is_fit).collect()
+}

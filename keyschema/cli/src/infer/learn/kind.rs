@@ -1,0 +1,142 @@
+//! The keys of one form: their template, their counts and some examples.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+use keyschema_core::{MAX_VALUES, Piece, read_values};
+
+use super::form::{Form, VALUE};
+use super::segments::find_values;
+use super::words::Run;
+use crate::infer::column::Column;
+use crate::infer::outline::Outline;
+use crate::infer::tally::Tally;
+
+/// Enough for a crowd to be one when its kind is learned again.
+const MAX_EXAMPLES: usize = 256;
+
+/// With fewer different values, letters before a number may be part of an ID.
+const MIN_VALUES_WITH_STEM: usize = 3;
+
+pub struct Kind {
+    pub outline: Outline,
+    pub tally: Tally,
+    /// If it is learned again from these, it fits at least the keys that it was learned from.
+    pub examples: Vec<Box<str>>,
+    pieces: &'static [Piece],
+    /// Text takes any separator. These keep `user:<name>` from taking the keys `user:7:cart`.
+    colons: RangeInclusive<usize>,
+}
+
+impl Kind {
+    pub fn learn(mut keys: Vec<(Box<str>, Tally)>) -> Vec<Self> {
+        // The order of a scan must not change the result.
+        keys.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
+        let mut forms: Vec<_> = keys.iter().map(|(key, _)| Form::new(key)).collect();
+        find_values(&mut forms);
+
+        let mut by_form = BTreeMap::<&[u8], (Vec<&Form<'_>>, Tally)>::new();
+        for (form, (_, tally)) in forms.iter().zip(&keys) {
+            let (alike, sum) = by_form.entry(&form.bytes).or_default();
+            alike.push(form);
+            sum.absorb(tally);
+        }
+
+        let kind = |(alike, tally): (Vec<_>, _)| Self::new(&alike, tally);
+        by_form.into_values().map(kind).collect()
+    }
+
+    fn new(forms: &[&Form<'_>], tally: Tally) -> Self {
+        let mut outline = outline_of(forms);
+        outline.make_safe(forms.iter().map(|form| (form.key, &form.values[..])));
+
+        let colons = forms.iter().map(|form| colons(form.key));
+        Self {
+            pieces: outline.leak(),
+            colons: colons.clone().min().unwrap_or(0)..=colons.max().unwrap_or(0),
+            examples: examples(forms, &outline),
+            outline,
+            tally,
+        }
+    }
+
+    pub fn pieces(&self) -> &'static [Piece] {
+        self.pieces
+    }
+
+    /// The key's values, if it is of this kind. `colons` is their number in it.
+    #[inline]
+    pub fn read<'k>(&self, key: &'k str, colons: usize) -> Option<[&'k str; MAX_VALUES]> {
+        let ends_alike = self
+            .outline
+            .literals
+            .last()
+            .is_some_and(|last| key.ends_with(last));
+        if !ends_alike || !self.colons.contains(&colons) {
+            return None;
+        }
+        read_values(self.pieces, key)
+    }
+}
+
+pub fn colons(key: &str) -> usize {
+    key.bytes().filter(|&byte| byte == b':').count()
+}
+
+/// All `forms` are the same.
+fn outline_of(forms: &[&Form<'_>]) -> Outline {
+    let literals = forms[0].bytes.split(|&byte| byte == VALUE);
+    let mut outline = Outline {
+        literals: literals
+            .map(|text| String::from_utf8_lossy(text).into_owned())
+            .collect(),
+        columns: Vec::new(),
+        is_verbatim: false,
+    };
+
+    for position in 0..forms[0].values.len() {
+        let mut values: Vec<&str> = forms
+            .iter()
+            .map(|form| &form.key[form.values[position].clone()])
+            .collect();
+
+        if let Some(stem) = common_stem(&values) {
+            outline.literals[position] += stem;
+            values
+                .iter_mut()
+                .for_each(|value| *value = &value[stem.len()..]);
+        }
+        outline.columns.push(Column::of(values));
+    }
+    outline
+}
+
+/// The `shard` of `shard7`, `shard12` and `shard130`.
+fn common_stem<'v>(values: &[&'v str]) -> Option<&'v str> {
+    let stem = values[0].trim_end_matches(|character: char| character.is_ascii_digit());
+    let is_number = |rest: &str| !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_digit());
+    let has_stem = |value: &&str| value.strip_prefix(stem).is_some_and(is_number);
+
+    let is_word =
+        !stem.is_empty() && stem.chars().all(char::is_alphabetic) && Run::of(stem) == Run::Word;
+    let varies = || BTreeSet::from_iter(values).len() >= MIN_VALUES_WITH_STEM;
+    (is_word && values.iter().all(has_stem) && varies()).then_some(stem)
+}
+
+/// An even spread, and any key that a type would be too narrow for without it.
+fn examples(forms: &[&Form<'_>], outline: &Outline) -> Vec<Box<str>> {
+    let step = forms.len().div_ceil(MAX_EXAMPLES);
+    let mut kept: Vec<&Form<'_>> = forms.iter().copied().step_by(step).collect();
+
+    let mut narrow = outline_of(&kept);
+    for form in forms {
+        if narrow.has_same_types(outline) {
+            break;
+        }
+        if !narrow.spells(form.key, &form.values) {
+            kept.push(form);
+            narrow = outline_of(&kept);
+        }
+    }
+    kept.iter().map(|form| form.key.into()).collect()
+}

@@ -1,0 +1,127 @@
+//! Counts the keys that fit a known kind, and learns new kinds from the others.
+
+use std::cmp::Reverse;
+use std::mem;
+
+use foldhash::HashMap;
+use keyschema_core::{Index, MAX_VALUES, Template};
+
+use super::kind::{Kind, colons};
+use crate::infer::tally::Tally;
+
+const MAX_KEY_BYTES: usize = 4 << 10;
+
+/// The first batch sets the course, so it is the largest.
+const FIRST_BATCH: usize = 20_000;
+const LATER_BATCH: usize = 2_000;
+const MAX_BATCH_BYTES: usize = 4 << 20;
+
+/// Past twice either of these, all kinds are learned again, and the rarest are given up.
+const MAX_KINDS: usize = 500;
+const MAX_EXAMPLE_BYTES: usize = 6 << 20;
+
+/// About what an example takes beyond its text, while it is learned from.
+const EXAMPLE_OVERHEAD: usize = 100;
+
+#[derive(Default)]
+pub struct Learner {
+    pub kinds: Vec<Kind>,
+    /// Keys that are not UTF-8, are empty or are too long.
+    pub unreadable: Tally,
+    /// Those of kinds that have been given up.
+    pub rare: Tally,
+    index: Index,
+    /// Keys that fit no kind yet.
+    batch: HashMap<Box<str>, Tally>,
+    batch_bytes: usize,
+}
+
+impl Learner {
+    /// `count` adds the key to the tally that it is given.
+    pub fn add(&mut self, key: &[u8], count: impl FnOnce(&mut Tally)) {
+        let text = str::from_utf8(key).ok();
+        let Some(key) = text.filter(|key| (1..=MAX_KEY_BYTES).contains(&key.len())) else {
+            return count(&mut self.unreadable);
+        };
+
+        if let Some((position, _)) = self.read(key) {
+            return count(&mut self.kinds[position].tally);
+        }
+
+        count(self.batch.entry(key.into()).or_default());
+        self.batch_bytes += key.len();
+
+        let batch_size = if self.kinds.is_empty() {
+            FIRST_BATCH
+        } else {
+            LATER_BATCH
+        };
+        if self.batch.len() >= batch_size || self.batch_bytes >= MAX_BATCH_BYTES {
+            self.learn_batch();
+        }
+    }
+
+    /// The position of the key's kind, and its values.
+    #[inline]
+    pub fn read<'k>(&self, key: &'k str) -> Option<(usize, [&'k str; MAX_VALUES])> {
+        let colons = colons(key);
+        let read = |position: usize| Some((position, self.kinds[position].read(key, colons)?));
+
+        let readings = self.index.candidates(key).filter_map(read);
+        readings.max_by_key(|(position, _)| self.kinds[*position].outline.rank())
+    }
+
+    /// Afterwards, every key so far has a kind.
+    pub fn learn_batch(&mut self) {
+        self.batch_bytes = 0;
+        self.kinds.extend(Kind::learn(self.batch.drain().collect()));
+
+        let example_bytes: usize = self.kinds.iter().map(example_bytes).sum();
+        if self.kinds.len() > 2 * MAX_KINDS || example_bytes > 2 * MAX_EXAMPLE_BYTES {
+            self.learn_all();
+        } else {
+            self.make_index();
+        }
+    }
+
+    /// A batch by itself may have taken a value for a constant. This puts all of them together.
+    pub fn learn_all(&mut self) {
+        let mut keys = Vec::from_iter(self.batch.drain());
+        for mut kind in self.kinds.drain(..) {
+            // The first example carries the counts.
+            keys.extend(
+                kind.examples
+                    .into_iter()
+                    .map(|key| (key, mem::take(&mut kind.tally))),
+            );
+        }
+
+        let mut kinds = Kind::learn(keys);
+        kinds.sort_by_key(|kind| Reverse(kind.tally.total()));
+
+        let mut bytes = 0;
+        for kind in kinds {
+            bytes += example_bytes(&kind);
+            if self.kinds.len() < MAX_KINDS && bytes <= MAX_EXAMPLE_BYTES {
+                self.kinds.push(kind);
+            } else {
+                self.rare.absorb(&kind.tally);
+            }
+        }
+        self.make_index();
+    }
+
+    fn make_index(&mut self) {
+        self.index = Index::default();
+        for (position, kind) in self.kinds.iter().enumerate() {
+            self.index.insert(Template::flat(kind.pieces()), position);
+        }
+    }
+}
+
+fn example_bytes(kind: &Kind) -> usize {
+    kind.examples
+        .iter()
+        .map(|key| key.len() + EXAMPLE_OVERHEAD)
+        .sum()
+}
