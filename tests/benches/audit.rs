@@ -1,4 +1,4 @@
-//! `keyschema audit` beside redis-cli and a shell pipeline.
+//! `keyschema audit` beside redis-cli and a shell pipeline, and `infer` beside `audit`.
 //!
 //! Needs a server, `redis-cli` and GNU time.
 
@@ -8,7 +8,8 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use keyschema_tests::bench::{self, heading, medians, peak_megabytes, row, scaled, time};
-use keyschema_tests::tool::{File, command};
+use keyschema_tests::keyspace::Keyspace;
+use keyschema_tests::tool::{self, File, command};
 use keyschema_tests::{Cluster, Server, fill};
 
 fn timed(command: &mut Command) -> Duration {
@@ -95,6 +96,57 @@ fn audit_a_list() {
     row(&name, 3.0, "s", ours.as_secs_f64(), theirs.as_secs_f64());
 }
 
+fn infer_from_a_list(count: usize) {
+    let keyspace = Keyspace::random(50, &mut bench::rng());
+    let keys = key_list(count, |rng| keyspace.key(rng));
+    let contract = File::new(tool::run(&["infer", "--json", "--keys", &keys]).out);
+
+    let [ours, theirs] = medians(
+        5,
+        || timed(&mut command(&["infer", "--keys", &keys])),
+        || {
+            timed(&mut command(&[
+                "audit", "--keys", &keys, "--schema", &contract,
+            ]))
+        },
+    );
+
+    let name = format!("a list of {count} keys of 50 kinds");
+    row(&name, 0.33, "s", ours.as_secs_f64(), theirs.as_secs_f64());
+}
+
+/// Each request is across slots, and has names that no other has.
+fn request(rng: &mut fastrand::Rng) -> String {
+    let name: String = (0..6).map(|_| rng.lowercase()).collect();
+    format!(
+        r#"1.0 [0 a] "MGET" "user:{name}:cart" "user:{name}:feed:{}""#,
+        rng.u32(..)
+    )
+}
+
+fn memory_without_a_contract() {
+    let keyspace = Keyspace::random(50, &mut bench::rng());
+    let megabytes = |count| {
+        let keys = key_list(count, |rng| keyspace.key(rng));
+        let log = key_list(count, request);
+        [
+            peak_megabytes(&command(&["infer", "--keys", &keys, "--log", &log])),
+            peak_megabytes(&command(&["traffic", "--show-values", "--log", &log])),
+        ]
+    };
+
+    let small = megabytes(1_000_000);
+    let large = megabytes(10_000_000);
+    println!(
+        "| `infer`, with a log as long | {} MB | {} MB |",
+        small[0], large[0]
+    );
+    println!(
+        "| `traffic` on that log | {} MB | {} MB |",
+        small[1], large[1]
+    );
+}
+
 fn peak_memory(name: &str, make_key: fn(&mut fastrand::Rng) -> String) {
     let megabytes = |count| {
         let keys = key_list(count, make_key);
@@ -111,7 +163,12 @@ fn main() {
     audit_a_cluster();
     audit_a_list();
 
+    heading("`infer`", "`audit`");
+    infer_from_a_list(scaled(20_000));
+    infer_from_a_list(scaled(1_000_000));
+
     println!("\n| peak memory | 1 million keys | 10 million keys |\n|---|---|---|");
     peak_memory("every tag different", mixed);
     peak_memory("every stray's shape and tag different", unique_stray);
+    memory_without_a_contract();
 }

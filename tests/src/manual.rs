@@ -20,6 +20,7 @@ pages! {
     entities = "docs/entities.md",
     #[cfg(feature = "server")]
     migration = "docs/migration.md",
+    readiness = "docs/readiness.md",
     schemas = "docs/schemas.md",
     #[cfg(feature = "server")]
     scripts = "docs/scripts.md",

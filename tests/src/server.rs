@@ -45,6 +45,15 @@ impl Server {
         Self::start(Ipv4Addr::LOCALHOST, None, |_| vec![program.clone()])
     }
 
+    /// A server of Redis 8, which `KEYSCHEMA_NEW_SERVER` names. `settings` are its extra arguments.
+    pub fn of_redis_8(settings: &[&str]) -> Self {
+        let program = env::var("KEYSCHEMA_NEW_SERVER").expect("`tests/run` sets this");
+        let command = [&[program.as_str()], settings].concat();
+        Self::start(Ipv4Addr::LOCALHOST, None, |_| {
+            command.iter().map(|word| word.to_string()).collect()
+        })
+    }
+
     /// A cluster node that owns no slots yet.
     pub fn cluster_node(settings: &[&str]) -> Self {
         Self::standalone(&[&["--cluster-enabled", "yes"], settings].concat())

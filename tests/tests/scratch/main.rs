@@ -1,5 +1,6 @@
 //! What shows only in a crate of its own: its features, its edition and its rustdoc.
 
+mod drafts;
 mod editions;
 mod features;
 mod package;

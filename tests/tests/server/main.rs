@@ -7,6 +7,7 @@ mod coverage;
 mod erase;
 mod hosted;
 mod migration;
+mod readiness;
 mod resharding;
 mod run;
 mod scripts;

@@ -97,8 +97,8 @@ fn a_name_that_is_nearly_right_is_a_finding() {
 
     let in_script = log(["EVALSHA abc 0"]) + r#"1.0 [0 lua] "set" "user:1:cart" "x""#;
     assert_eq!(
-        traffic(in_script).json()["findings"][0]["kind"],
-        "earlier_name"
+        columns(&traffic(in_script).json()["findings"], ["kind", "requests"]),
+        json!([["undeclared_key", 1], ["earlier_name", 1]])
     );
 
     let ignored = traffic_with(

@@ -2,7 +2,9 @@
 
 mod adopted;
 mod contracts;
+mod cross_slot;
 mod diff;
+mod infer;
 mod key_lists;
 mod logs;
 mod reports;

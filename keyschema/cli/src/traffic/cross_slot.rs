@@ -33,8 +33,8 @@ struct Group {
     hazard: Hazard,
     command: String,
     kinds: BTreeSet<KeyKind>,
-    /// One that does not go with the others, and why.
-    odd: Option<(KeyKind, Reason)>,
+    /// The kind that does not go with the others, and why. It is no one kind if none has a tag.
+    odd: Option<(Option<KeyKind>, Reason)>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -80,9 +80,10 @@ impl CrossSlot {
         let second = keys
             .iter()
             .find(|key| hashed_part(key) != hashed_part(first));
-        let odd = odd
-            .filter(|_| second.is_some())
-            .map(|(kind, reason, _)| (kind, reason));
+        let odd = odd.filter(|_| second.is_some()).map(|(kind, reason, _)| {
+            let is_to_blame = expected.is_some() || reason != Reason::NoTag;
+            (is_to_blame.then_some(kind), reason)
+        });
 
         let new_tally = || Tally {
             requests: 0,
@@ -156,7 +157,7 @@ impl Group {
 
         Self {
             kinds: self.kinds.into_iter().map(rename).collect(),
-            odd: self.odd.map(|(kind, reason)| (rename(kind), reason)),
+            odd: self.odd.map(|(kind, reason)| (kind.map(rename), reason)),
             ..self
         }
     }
@@ -173,8 +174,10 @@ impl Group {
         }
 
         let examples: Vec<String> = tally.example.iter().filter_map(show).collect();
-        let why =
-            |(kind, reason): &(KeyKind, Reason)| format!("{}: {}", kind.name(), reason.in_words());
+        let why = |(kind, reason): &(Option<KeyKind>, Reason)| match kind {
+            Some(kind) => format!("{}: {}", kind.name(), reason.in_words()),
+            None => "no key has a tag, so each is hashed whole".to_owned(),
+        };
 
         Finding {
             kind: self.hazard.name(),

@@ -1,167 +1,177 @@
 //! Finds the constant words inside a segment that varies, as in `task-meta-<name>` or `user_<name>_cart`.
 //!
-//! A word at either end is a constant if many of the crowd have it there. What is left between
-//! such words is the value.
+//! A word is a constant if many of the crowd have it, and the words between constants are values. That
+//! must leave only a few patterns. If it does not, the words were those of names or slugs, and the
+//! whole segment is one value.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
-use super::crowd::{Alternative, Cuts, MANY, MAX_LONE_KEYS, Place};
-use super::form::{Form, VALUE, is_letter};
+use foldhash::HashMap;
 
-/// How many kinds one segment may be carved into. More would be the first words of slugs or names.
-const MAX_KINDS: usize = 4;
-/// The same where the segment is the whole key, so that other separators do the work of `:`.
-const MAX_KINDS_OF_WHOLE_KEYS: usize = 400;
+use super::alternatives::{Alternative, Cuts};
+use super::crowd::{FEW, MANY, MAX_LONE_KEYS, SOME};
+use super::form::{VALUE, is_letter};
 
-/// After the first word, a constant must be in one of this many alternatives.
-const MIN_SHARE: usize = 12;
+/// Below the top of a keyspace, more first words than this are values.
+const MAX_FIRST_WORDS: usize = 4;
 
-/// Alternatives that have the same words at both ends.
-struct Block<'s, 'a> {
-    alternatives: Vec<&'s Alternative<'a>>,
-    /// The bytes that those words take, on the left and on the right.
-    left: usize,
-    right: usize,
-    max_kinds: usize,
-}
+/// For the alternatives that have one first word.
+const MAX_PATTERNS: usize = 16;
 
-#[derive(Clone, Copy)]
-enum End {
-    Left,
-    Right,
-}
+/// A constant is in at least one of this many alternatives. A rarer word is a value that has come twice.
+const MAX_SHARE: usize = 200;
 
-pub fn carve(crowd: Vec<&Alternative<'_>>, place: Place) -> Cuts {
-    let is_whole_key = |alternative: &&Alternative<'_>| {
-        place == Place::Start
-            && alternative
-                .members
-                .iter()
-                .all(|member| member.family.is_empty())
+type Block<'s, 'a> = Vec<&'s Alternative<'a>>;
+
+/// The stretches of a segment that are values, from the left.
+type Stretches = Vec<Range<usize>>;
+
+/// `is_top` says that the kinds of a keyspace part at this segment.
+pub fn carve(crowd: Block<'_, '_>, is_top: bool) -> Cuts {
+    let mut blocks = BTreeMap::<&[u8], Block<'_, '_>>::new();
+    for &alternative in &crowd {
+        blocks
+            .entry(first_word(alternative.segment))
+            .or_default()
+            .push(alternative);
+    }
+
+    let is_small = |word: &&[u8], block: &mut Block<'_, '_>| word.is_empty() || block.len() <= SOME;
+    let mut others = Vec::new();
+    blocks.retain(|word, block| {
+        if is_small(word, block) {
+            others.append(block);
+        }
+        !block.is_empty()
+    });
+
+    let mut carved = Vec::new();
+    for (word, block) in &blocks {
+        carved.extend(carve_block(block, word.len(), SOME));
+    }
+
+    // Kinds differ in more than their first word. First names do not.
+    let outlines: BTreeSet<_> = carved
+        .iter()
+        .map(|(each, values)| outline(&pattern(each.segment, values)))
+        .collect();
+    if blocks.len() > MAX_FIRST_WORDS && (!is_top || outlines.len() == 1) {
+        carved.clear();
+        others = crowd;
+    }
+
+    // What is left may be no crowd, or only the keys that are each the one of their kind.
+    let is_whole_key = |each: &&Alternative<'_>| {
+        is_top && each.members.iter().all(|member| member.family.is_empty())
     };
-    let (whole_keys, others) = crowd.into_iter().partition(is_whole_key);
+    let (whole_keys, others): (Block<'_, '_>, _) = others.into_iter().partition(is_whole_key);
+
+    let has_namespace = whole_keys.iter().any(|each| each.start > 0);
+    let max_whole_keys = if has_namespace { MANY } else { MAX_LONE_KEYS };
+
+    for (block, max_kept) in [(whole_keys, max_whole_keys), (others, 0)] {
+        if block.len() > max_kept {
+            carved.extend(carve_block(&block, 0, max_kept));
+        }
+    }
 
     let mut cuts = Cuts::new();
-    Block::new(others, MAX_KINDS).carve(&mut cuts);
-
-    let mut whole_keys = Block::new(whole_keys, MAX_KINDS_OF_WHOLE_KEYS);
-    whole_keys.peel(End::Left, MANY, &mut cuts);
-    whole_keys.peel(End::Right, MANY, &mut cuts);
-    if whole_keys.alternatives.len() > MAX_LONE_KEYS {
-        whole_keys.carve(&mut cuts);
+    for (alternative, values) in carved {
+        cuts.extend(
+            alternative
+                .members
+                .iter()
+                .map(|member| (member.position, values.clone())),
+        );
     }
     cuts
 }
 
-impl<'s, 'a> Block<'s, 'a> {
-    fn new(alternatives: Vec<&'s Alternative<'a>>, max_kinds: usize) -> Self {
-        Self {
-            alternatives,
-            left: 0,
-            right: 0,
-            max_kinds,
+/// The first `fixed` bytes are constant. Up to `max_kept` that fit no pattern stay as they are.
+fn carve_block<'s, 'a>(
+    block: &Block<'s, 'a>,
+    fixed: usize,
+    max_kept: usize,
+) -> Vec<(&'s Alternative<'a>, Stretches)> {
+    let mut counts = HashMap::<&[u8], usize>::default();
+    for alternative in block {
+        let words = words(alternative.segment).map(|word| &alternative.segment[word]);
+        for word in BTreeSet::from_iter(words) {
+            *counts.entry(word).or_default() += 1;
         }
     }
 
-    fn carve(mut self, cuts: &mut Cuts) {
-        let least = MANY.max(self.alternatives.len() / MIN_SHARE);
-        self.peel(End::Left, least, cuts);
-        self.peel(End::Right, least, cuts);
-
-        for alternative in self.alternatives {
-            let stretch = self.left..alternative.segment.len() - self.right;
-            cuts.extend(
-                alternative
-                    .members
-                    .iter()
-                    .map(|member| (member.position, stretch.clone())),
-            );
-        }
+    let mut by_pattern = BTreeMap::<Vec<u8>, Vec<_>>::new();
+    for &alternative in block {
+        let values = values_in(alternative.segment, |word| {
+            counts[word] > SOME.max(block.len() / MAX_SHARE)
+        });
+        by_pattern
+            .entry(pattern(alternative.segment, &values))
+            .or_default()
+            .push((alternative, values));
     }
 
-    /// Takes out and carves the alternatives that share their word at this end with over `least` others.
-    fn peel(&mut self, end: End, least: usize, cuts: &mut Cuts) {
-        let word_of = |alternative: &Alternative<'a>| {
-            let segment = alternative.segment;
-            end.word(&segment[self.left..segment.len() - self.right])
-        };
-
-        let mut by_word = BTreeMap::<&[u8], Vec<_>>::new();
-        for &alternative in &self.alternatives {
-            if let Some(word) = word_of(alternative) {
-                by_word.entry(word).or_default().push(alternative);
-            }
-        }
-        by_word.retain(|_, alternatives| alternatives.len() > least);
-        if by_word.is_empty() || by_word.len() > self.max_kinds {
-            return;
-        }
-
-        self.alternatives
-            .retain(|each| word_of(each).is_none_or(|word| !by_word.contains_key(word)));
-        let max_kinds = self.max_kinds / by_word.len();
-
-        for (word, alternatives) in by_word {
-            let mut block = Block {
-                alternatives,
-                max_kinds,
-                ..*self
-            };
-            match end {
-                End::Left => block.left += word.len(),
-                End::Right => block.right += word.len(),
-            }
-            block.carve(cuts);
-        }
-    }
-}
-
-impl End {
-    /// With its separator. Something must be left beside it.
-    fn word(self, text: &[u8]) -> Option<&[u8]> {
-        let is_separator = |byte: &u8| !is_letter(byte) && *byte != VALUE;
-
-        let word = match self {
-            Self::Left => &text[..=text.iter().position(is_separator)?],
-            Self::Right => &text[text.iter().rposition(is_separator)?..],
-        };
-        (word.len() < text.len()).then_some(word)
-    }
-}
-
-/// `login_ann@x.test` could be one mail address, so it has been cut out whole. Where that leaves a
-/// key with no word at all, this gives back the words that many such keys start with.
-pub fn carve_before_mail(forms: &mut [&mut Form<'_>], start: usize) {
-    let mut by_word = BTreeMap::<&str, Vec<&mut Form<'_>>>::new();
-
-    for form in forms
-        .iter_mut()
-        .filter(|form| start == 0 && form.bytes.first() == Some(&VALUE))
+    by_pattern.retain(|_, alike| alike.len() >= FEW);
+    let carved: Vec<_> = by_pattern.values().flatten().cloned().collect();
+    if by_pattern.len() <= MAX_PATTERNS
+        && block.len() - carved.len() <= max_kept.max(block.len() / 100)
     {
-        let name = form.text(0..1).split_once('@').map(|(name, _)| name);
-        if let Some((word, _)) = name.and_then(|name| name.split_once(['_', '-', '.'])) {
-            by_word.entry(word).or_default().push(form);
-        }
+        return carved;
     }
 
-    for forms in by_word.into_values().filter(|forms| forms.len() > MANY) {
-        let first = forms[0].key;
-        let agree_up_to = |end: &usize| {
-            forms
-                .iter()
-                .all(|form| form.key.as_bytes().starts_with(&first.as_bytes()[..*end]))
-        };
+    let whole =
+        |&each: &&'s Alternative<'a>| (each, Vec::from_iter(Some(fixed..each.segment.len())));
+    block.iter().map(whole).collect()
+}
 
-        let ends = first[..first.find('@').unwrap_or(0)]
-            .match_indices(['_', '-', '.'])
-            .map(|(at, _)| at + 1);
-        let words = ends.take_while(agree_up_to).last().map(|end| &first[..end]);
+/// A word that is no constant makes one value with its neighbours, up to the constants beside them.
+fn values_in(segment: &[u8], is_constant: impl Fn(&[u8]) -> bool) -> Stretches {
+    let words: Vec<_> = words(segment).collect();
+    let is_value = |word: &Range<usize>| segment[word.start] == VALUE;
+    let between_constants =
+        words.split(|word| !is_value(word) && is_constant(&segment[word.clone()]));
 
-        if let Some(words) = words.filter(|words| Form::new(words).values.is_empty()) {
-            for form in forms {
-                form.values[0].start += words.len();
-                form.bytes.splice(0..0, words.bytes());
-            }
-        }
+    let with_words = between_constants.filter(|run| !run.iter().all(is_value));
+    with_words
+        .map(|run| run[0].start..run[run.len() - 1].end)
+        .collect()
+}
+
+fn pattern(segment: &[u8], values: &Stretches) -> Vec<u8> {
+    let mut pattern = segment.to_vec();
+    for stretch in values.iter().rev() {
+        pattern.splice(stretch.clone(), [VALUE]);
+    }
+    pattern
+}
+
+/// Without its words.
+fn outline(pattern: &[u8]) -> Vec<u8> {
+    pattern
+        .iter()
+        .copied()
+        .filter(|byte| !is_letter(byte))
+        .collect()
+}
+
+/// Where its words and values are.
+fn words(segment: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let runs = segment.chunk_by(|a, b| is_letter(a) && is_letter(b));
+    let mut end = 0;
+
+    runs.filter_map(move |run| {
+        end += run.len();
+        (is_letter(&run[0]) || run[0] == VALUE).then_some(end - run.len()..end)
+    })
+}
+
+/// Up to the second word or value. It is empty if there is none, or if the first is a value.
+fn first_word(segment: &[u8]) -> &[u8] {
+    let mut words = words(segment);
+    match (words.next(), words.next()) {
+        (Some(first), Some(second)) if segment[first.start] != VALUE => &segment[..second.start],
+        _ => &[],
     }
 }

@@ -20,6 +20,8 @@ const MAX_ADDRESS_BYTES: usize = 45;
 
 pub struct Form<'k> {
     pub key: &'k str,
+    /// How many keys it stands for.
+    pub weight: u64,
     /// The key, with [`VALUE`] for each value. No two of those touch.
     pub bytes: Vec<u8>,
     /// Where each value is in the key.
@@ -40,12 +42,7 @@ pub fn is_letter(byte: &u8) -> bool {
 impl<'k> Form<'k> {
     /// It cuts out what is a value by its spelling.
     pub fn new(key: &'k str) -> Self {
-        let mut form = Self {
-            key,
-            bytes: Vec::with_capacity(key.len()),
-            values: Vec::new(),
-            doubtful: Vec::new(),
-        };
+        let mut form = Self::empty(key);
 
         let end = stray_brace(key).unwrap_or(key.len());
         let mut at = 0;
@@ -67,6 +64,31 @@ impl<'k> Form<'k> {
             form.make_rest_a_value(cut);
         }
         form
+    }
+
+    /// With the values that have been found in it before.
+    pub fn with_values(key: &'k str, values: &[Range<usize>]) -> Self {
+        let mut form = Self::empty(key);
+        let mut end = 0;
+
+        for value in values {
+            form.bytes
+                .extend_from_slice(&key.as_bytes()[end..value.start]);
+            form.push_value(value.clone());
+            end = value.end;
+        }
+        form.bytes.extend_from_slice(&key.as_bytes()[end..]);
+        form
+    }
+
+    fn empty(key: &'k str) -> Self {
+        Self {
+            key,
+            weight: 1,
+            bytes: Vec::with_capacity(key.len()),
+            values: Vec::new(),
+            doubtful: Vec::new(),
+        }
     }
 
     /// The text of the key that stands behind a stretch of the form.
@@ -93,6 +115,16 @@ impl<'k> Form<'k> {
             let start = word.start - earlier.map(|value| value.len() - 1).sum::<usize>();
             self.make_value(start..start + word.len());
         }
+    }
+
+    /// Makes a literal of the first `len` bytes of the value at `position`.
+    pub fn give_back(&mut self, position: usize, len: usize) {
+        let index = self.values_before(position);
+        let start = self.values[index].start;
+
+        self.values[index].start += len;
+        self.bytes
+            .splice(position..position, self.key[start..start + len].bytes());
     }
 
     /// A tag has one value, and a key not too many.
@@ -167,7 +199,7 @@ impl<'k> Form<'k> {
 
         while at < stretch.end {
             let text = &self.key[at..stretch.end];
-            let may_have_sign = at == 0 || ends_segment(&self.key.as_bytes()[at - 1]);
+            let may_have_sign = at == 0 || !is_letter(&self.key.as_bytes()[at - 1]);
             let Some((run, len)) = next_run(text, may_have_sign) else {
                 self.bytes.push(text.as_bytes()[0]);
                 at += 1;
@@ -308,5 +340,11 @@ fn mail_in(segment: &str) -> Option<Range<usize>> {
         .take_while(is_of_domain)
         .count();
 
-    Some(first_sign - name..last_sign + 1 + domain)
+    // The last label of a domain has no hyphen.
+    let domain = &segment[last_sign + 1..][..domain];
+    let hyphen = domain
+        .rfind('.')
+        .and_then(|dot| Some(dot + domain[dot..].find('-')?));
+
+    Some(first_sign - name..last_sign + 1 + hyphen.unwrap_or(domain.len()))
 }

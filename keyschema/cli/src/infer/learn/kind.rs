@@ -1,7 +1,7 @@
 //! The keys of one form: their template, their counts and some examples.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use keyschema_core::{MAX_VALUES, Piece, read_values};
 
@@ -12,7 +12,7 @@ use crate::infer::column::Column;
 use crate::infer::outline::Outline;
 use crate::infer::tally::Tally;
 
-/// Enough for a crowd to be one when its kind is learned again.
+/// Enough to show how long its values are, and how they vary.
 const MAX_EXAMPLES: usize = 256;
 
 /// With fewer different values, letters before a number may be part of an ID.
@@ -22,17 +22,24 @@ pub struct Kind {
     pub outline: Outline,
     pub tally: Tally,
     /// If it is learned again from these, it fits at least the keys that it was learned from.
-    pub examples: Vec<Box<str>>,
+    pub examples: Vec<Example>,
     pieces: &'static [Piece],
     /// Text takes any separator. These keep `user:<name>` from taking the keys `user:7:cart`.
     colons: RangeInclusive<usize>,
 }
 
+pub struct Example {
+    pub key: Box<str>,
+    /// Where its values are, once it has been learned from. A value never becomes a literal again,
+    /// since the keys that were only counted may differ there.
+    pub values: Option<Vec<Range<usize>>>,
+}
+
 impl Kind {
-    pub fn learn(mut keys: Vec<(Box<str>, Tally)>) -> Vec<Self> {
+    pub fn learn(mut keys: Vec<(Example, Tally)>) -> Vec<Self> {
         // The order of a scan must not change the result.
-        keys.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
-        let mut forms: Vec<_> = keys.iter().map(|(key, _)| Form::new(key)).collect();
+        keys.sort_unstable_by(|(a, _), (b, _)| a.key.cmp(&b.key));
+        let mut forms: Vec<_> = keys.iter().map(weighed_form).collect();
         find_values(&mut forms);
 
         let mut by_form = BTreeMap::<&[u8], (Vec<&Form<'_>>, Tally)>::new();
@@ -83,6 +90,15 @@ pub fn colons(key: &str) -> usize {
     key.bytes().filter(|&byte| byte == b':').count()
 }
 
+fn weighed_form((example, tally): &(Example, Tally)) -> Form<'_> {
+    let mut form = match &example.values {
+        Some(values) => Form::with_values(&example.key, values),
+        None => Form::new(&example.key),
+    };
+    form.weight = tally.stored.max(1);
+    form
+}
+
 /// All `forms` are the same.
 fn outline_of(forms: &[&Form<'_>]) -> Outline {
     let literals = forms[0].bytes.split(|&byte| byte == VALUE);
@@ -124,7 +140,7 @@ fn common_stem<'v>(values: &[&'v str]) -> Option<&'v str> {
 }
 
 /// An even spread, and any key that a type would be too narrow for without it.
-fn examples(forms: &[&Form<'_>], outline: &Outline) -> Vec<Box<str>> {
+fn examples(forms: &[&Form<'_>], outline: &Outline) -> Vec<Example> {
     let step = forms.len().div_ceil(MAX_EXAMPLES);
     let mut kept: Vec<&Form<'_>> = forms.iter().copied().step_by(step).collect();
 
@@ -138,5 +154,10 @@ fn examples(forms: &[&Form<'_>], outline: &Outline) -> Vec<Box<str>> {
             narrow = outline_of(&kept);
         }
     }
-    kept.iter().map(|form| form.key.into()).collect()
+
+    let example = |form: &Form<'_>| Example {
+        key: form.key.into(),
+        values: Some(form.values.clone()),
+    };
+    kept.into_iter().map(example).collect()
 }

@@ -6,7 +6,7 @@ use std::mem;
 use foldhash::HashMap;
 use keyschema_core::{Index, MAX_VALUES, Template};
 
-use super::kind::{Kind, colons};
+use super::kind::{Example, Kind, colons};
 use crate::infer::tally::Tally;
 
 const MAX_KEY_BYTES: usize = 4 << 10;
@@ -19,6 +19,10 @@ const MAX_BATCH_BYTES: usize = 4 << 20;
 /// Past twice either of these, all kinds are learned again, and the rarest are given up.
 const MAX_KINDS: usize = 500;
 const MAX_EXAMPLE_BYTES: usize = 6 << 20;
+
+/// Each kind stays in memory for good, since the matcher takes static pieces. A keyspace that needs
+/// more than this has no order to find, and further keys that fit no kind are only counted.
+const MAX_KINDS_EVER: usize = 20_000;
 
 /// About what an example takes beyond its text, while it is learned from.
 const EXAMPLE_OVERHEAD: usize = 100;
@@ -34,6 +38,7 @@ pub struct Learner {
     /// Keys that fit no kind yet.
     batch: HashMap<Box<str>, Tally>,
     batch_bytes: usize,
+    kinds_ever: usize,
 }
 
 impl Learner {
@@ -46,6 +51,10 @@ impl Learner {
 
         if let Some((position, _)) = self.read(key) {
             return count(&mut self.kinds[position].tally);
+        }
+
+        if self.kinds_ever > MAX_KINDS_EVER {
+            return count(&mut self.rare);
         }
 
         count(self.batch.entry(key.into()).or_default());
@@ -73,8 +82,13 @@ impl Learner {
 
     /// Afterwards, every key so far has a kind.
     pub fn learn_batch(&mut self) {
-        self.batch_bytes = 0;
-        self.kinds.extend(Kind::learn(self.batch.drain().collect()));
+        if self.batch.is_empty() {
+            return;
+        }
+
+        let kinds = Kind::learn(self.take_batch());
+        self.kinds_ever += kinds.len();
+        self.kinds.extend(kinds);
 
         let example_bytes: usize = self.kinds.iter().map(example_bytes).sum();
         if self.kinds.len() > 2 * MAX_KINDS || example_bytes > 2 * MAX_EXAMPLE_BYTES {
@@ -86,17 +100,18 @@ impl Learner {
 
     /// A batch by itself may have taken a value for a constant. This puts all of them together.
     pub fn learn_all(&mut self) {
-        let mut keys = Vec::from_iter(self.batch.drain());
+        let mut keys = self.take_batch();
         for mut kind in self.kinds.drain(..) {
             // The first example carries the counts.
             keys.extend(
                 kind.examples
                     .into_iter()
-                    .map(|key| (key, mem::take(&mut kind.tally))),
+                    .map(|example| (example, mem::take(&mut kind.tally))),
             );
         }
 
         let mut kinds = Kind::learn(keys);
+        self.kinds_ever += kinds.len();
         kinds.sort_by_key(|kind| Reverse(kind.tally.total()));
 
         let mut bytes = 0;
@@ -111,6 +126,12 @@ impl Learner {
         self.make_index();
     }
 
+    fn take_batch(&mut self) -> Vec<(Example, Tally)> {
+        self.batch_bytes = 0;
+        let new = |(key, tally)| (Example { key, values: None }, tally);
+        self.batch.drain().map(new).collect()
+    }
+
     fn make_index(&mut self) {
         self.index = Index::default();
         for (position, kind) in self.kinds.iter().enumerate() {
@@ -122,6 +143,6 @@ impl Learner {
 fn example_bytes(kind: &Kind) -> usize {
     kind.examples
         .iter()
-        .map(|key| key.len() + EXAMPLE_OVERHEAD)
+        .map(|example| example.key.len() + EXAMPLE_OVERHEAD)
         .sum()
 }

@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::carve::{carve, carve_before_mail};
-use super::crowd::{Alternative, Cuts, Place, crowd, strays};
-use super::form::{Form, VALUE, ends_segment};
+use super::alternatives::{Alternative, Cuts, Place};
+use super::carve::carve;
+use super::crowd::{FEW, crowd};
+use super::form::{Form, VALUE, ends_segment, is_letter};
+use super::mail::give_back_words;
+use super::strays::strays;
 
 /// A word that is hard to say is taken for a token, unless this many keys have it.
 const MIN_KEYS_OF_DOUBTFUL_WORD: usize = 10;
@@ -14,7 +17,7 @@ const MIN_KEYS_OF_DOUBTFUL_WORD: usize = 10;
 /// Afterwards, the keys of one kind have the same form.
 pub fn find_values(forms: &mut [Form<'_>]) {
     settle_doubtful_words(forms);
-    walk(forms.iter_mut().collect(), 0, Place::Start);
+    walk(forms.iter_mut().collect(), 0, Place::Start, true);
 
     for form in forms {
         form.fit_into_template();
@@ -38,20 +41,29 @@ fn settle_doubtful_words(forms: &mut [Form<'_>]) {
     }
 }
 
-/// All `forms` agree before `start`, where a segment starts.
-fn walk(mut forms: Vec<&mut Form<'_>>, start: usize, place: Place) {
-    if forms.len() < 2 {
+/// All `forms` agree before `start`, where a segment starts. `is_top` says that they are nearly all
+/// keys, so that what they agree in is a namespace.
+fn walk(mut forms: Vec<&mut Form<'_>>, start: usize, place: Place, is_top: bool) {
+    let count = forms.len();
+    if count < 2 {
         return;
     }
 
-    // Each step looks at what the one before has left.
-    for step in [words_that_vary, strays] {
-        let alternatives = Alternative::all(&forms, start);
-        for (member, stretch) in step(&alternatives, place) {
-            forms[member].make_value(start + stretch.start..start + stretch.end);
-        }
+    let alternatives = Alternative::all(&forms, start);
+    let has_kinds = alternatives
+        .iter()
+        .filter(|each| each.segment.iter().any(is_letter))
+        .count()
+        >= FEW;
+    let cuts = carve(crowd(&alternatives, place, is_top), is_top);
+    apply(cuts, &mut forms, start);
+
+    let cuts = strays(&Alternative::all(&forms, start), place);
+    apply(cuts, &mut forms, start);
+
+    if start == 0 || (is_top && has_kinds) {
+        give_back_words(&mut forms, start);
     }
-    carve_before_mail(&mut forms, start);
 
     let mut branches = BTreeMap::<Vec<u8>, Vec<&mut Form<'_>>>::new();
     for form in forms {
@@ -70,10 +82,15 @@ fn walk(mut forms: Vec<&mut Form<'_>>, start: usize, place: Place) {
             [.., VALUE, _] => Place::AfterValue,
             _ => Place::AfterWord,
         };
-        walk(branch, start + segment.len(), next_place);
+        let is_still_top = is_top && 5 * branch.len() >= 4 * count;
+        walk(branch, start + segment.len(), next_place, is_still_top);
     }
 }
 
-fn words_that_vary(alternatives: &[Alternative<'_>], place: Place) -> Cuts {
-    carve(crowd(alternatives, place), place)
+fn apply(cuts: Cuts, forms: &mut [&mut Form<'_>], start: usize) {
+    for (member, values) in cuts {
+        for stretch in values.into_iter().rev() {
+            forms[member].make_value(start + stretch.start..start + stretch.end);
+        }
+    }
 }
