@@ -273,7 +273,7 @@ fn the_page_leads_from_one_server_to_a_cluster() {
     }
 
     let statuses: Vec<_> = runs.iter().map(|run| run.status).collect();
-    assert_eq!(statuses, [1, 0, 0, 0, 0, 0], "{runs:#?}");
+    assert_eq!(statuses, [1, 0, 0, 0, 0, 0, 0], "{runs:#?}");
     assert!(runs[0].out.contains(block("text")), "{}", runs[0].out);
     assert!(runs[1].out.ends_with(block("rust")), "{}", runs[1].out);
 

@@ -33,6 +33,7 @@ fn each_way_to_fail_on_a_cluster_is_a_finding() {
     for (script, kind) in [
         ("a MGET halt:{1} halt:{2}", "split"),
         ("a WATCH a b; a UNWATCH", "split"),
+        ("a WATCH a; a WATCH b; a UNWATCH", "unguarded_watch"),
         ("a RENAME a b", "refused"),
         ("a BRPOP a b 1", "refused"),
         ("a SORT a LIMIT 0 1 STORE b", "refused"),

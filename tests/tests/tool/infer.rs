@@ -296,6 +296,64 @@ fn keys_that_share_no_fit_value_are_listed() {
 }
 
 #[test]
+fn the_tag_is_the_value_that_spreads_keys() {
+    // In one request, the tenant and the user are equal.
+    let request = |user: u32| format!("MSET t:{0}:u:{user}:a 1 t:{0}:u:{user}:b 1", 3 + user % 3);
+    let run = infer("other", &["--log", &File::new(log((3..100).map(request)))]);
+    assert_has(&run.out, &[r#"= "t:<t_id>:u:{id}:a","#]);
+    assert!(!run.out.contains("To decide"), "{}", run.out);
+
+    let only_tenants = with_log(
+        &["other"],
+        &["MGET t:1:a:# t:1:b:9#", "MGET t:2:a:# t:2:b:9#"],
+    );
+    assert_has(
+        &only_tenants.out,
+        &["t:{id}:a:", "To decide: it had only 2 values"],
+    );
+
+    let one_account = with_log(&["user:#:a"], &["MGET user:1:a user:1:b"]);
+    assert_has(&one_account.out, &["user:{id}:a", "user:{id}:b"]);
+}
+
+#[test]
+fn kinds_in_a_namespace_stay_apart() {
+    let kinds = Vec::from_iter(('a'..='z').flat_map(|letter| {
+        [
+            format!("app:{letter}ind:#"),
+            format!("app:{letter}ind:meta"),
+        ]
+    }));
+    let kinds = Vec::from_iter(kinds.iter().map(String::as_str));
+
+    for patterns in [kinds.clone(), kinds.iter().copied().step_by(2).collect()] {
+        let out = with_log(&patterns, &["MGET app:aind:# app:bind:#"]).out;
+        assert_eq!(out.matches("#[was").count(), 2, "{out}");
+        assert_eq!(
+            out.matches(" = \"app:").count(),
+            patterns.len() + 2,
+            "{out}"
+        );
+    }
+}
+
+#[test]
+fn short_numbers_and_odd_addresses_are_values_too() {
+    for (pattern, count, expected) in [
+        ("user#", 99, "user<user_id>"),
+        ("user#", 5_000, "user<user_id>"),
+        ("ip:2001:0db8::20a#", 9, "ip:<ip_name>"),
+        ("commit:abcdef1#", 1, "commit:<digest>"),
+        ("bounce:jane.doe=mail.test@lists#.test", 1, "bounce:<mail>"),
+    ] {
+        assert_eq!(
+            templates(&contract(&numbered(&[pattern], count), &[])),
+            [expected]
+        );
+    }
+}
+
+#[test]
 fn a_long_log_is_counted_in_full() {
     let requests = numbered(
         &["MGET user:#:name user:#:cart", "MGET order:# stats:total"],
@@ -334,6 +392,9 @@ fn a_list_as_people_save_it_gives_the_same() {
 
 #[test]
 fn what_no_template_can_spell_is_counted() {
-    let run = infer([&b"a:1\nb:\xff\n\"\"\n"[..], &[b'c'; 5_000]].concat(), &[]);
-    assert_has(&run.out, &["Left out: 3 keys"]);
+    let run = infer(
+        [&b"a:1\nb:\xff\n{}:1\n\"\"\n"[..], &[b'c'; 5_000]].concat(),
+        &[],
+    );
+    assert_has(&run.out, &["Left out: 4 keys"]);
 }

@@ -12,6 +12,9 @@ const HEX_BYTES: Range<usize> = 4..65;
 /// Seconds since 1970, from 2001 to 2100.
 const RECENT_SECONDS: Range<u64> = 1_000_000_000..4_100_000_000;
 
+/// A tag with fewer different values than this does not spread keys over a cluster.
+pub const GOOD_VARIETY: usize = 20;
+
 /// No integer is narrower than 64 bits, since IDs grow.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ValueType {

@@ -89,14 +89,18 @@ impl Evidence {
         let problem = read_log(path, |request| {
             requests += 1;
 
-            let uses = request.keys().filter(|used| used.role == Role::Key);
+            // SORT's patterns have a slot, but name no key.
+            let is_pattern = |key: &[u8]| key.contains(&b'*') && request.name().contains("SORT");
+            let uses = request
+                .keys()
+                .filter(|used| used.role == Role::Key && !is_pattern(used.key));
             let keys = uses
                 .map(|used| used.key)
                 .filter(|key| matches!(rules.classify(key), Class::Unknown));
             let keys: Vec<&[u8]> = keys.collect();
 
             for key in &keys {
-                self.learner.add(key, |tally| tally.used += 1);
+                self.learner.add(key, |counts| counts.used += 1);
             }
             self.together
                 .add(|| request.name(), &keys, &mut self.learner);
@@ -122,7 +126,7 @@ impl Evidence {
     fn add_stored(&mut self, key: &[u8], class: Class, facts: &Facts) {
         if matches!(class, Class::Unknown) {
             self.stored_keys += 1;
-            self.learner.add(key, |tally| tally.add_stored(facts));
+            self.learner.add(key, |counts| counts.add_stored(facts));
         }
     }
 }

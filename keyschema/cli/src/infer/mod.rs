@@ -1,14 +1,14 @@
 //! `keyschema infer`
 
 mod column;
+mod counts;
 mod draft;
 mod evidence;
+mod head;
 mod learn;
 mod module;
-mod notes;
 mod outline;
 mod spelling;
-mod tally;
 mod together;
 
 use std::num::NonZeroU32;
@@ -28,8 +28,8 @@ use crate::server::{self, Servers};
 ///
 /// It only reads: SCAN on every primary, and TYPE and PTTL of each key.
 ///
-/// It prints words from the keys. A number, a mail address or a random token is never one of them,
-/// but a name that only a few keys have can be. Read the draft before you share it.
+/// It prints words from the keys. Numbers, mail addresses and long tokens are left out, but a name or
+/// a short code that only a few keys have looks like a word. Read the draft before you share it.
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("source").required(true))]
 #[command(after_help = "\
@@ -65,11 +65,11 @@ pub fn run(arguments: &Arguments, output: &Output) -> Result<Status> {
     let evidence = gather(arguments)?;
     let draft = Draft::new(&evidence.learner, &evidence.together.samples);
     let catalog = draft::catalog(&draft.structs);
-    let caveats = notes::caveats(&evidence, &draft, &catalog);
+    let caveats = head::caveats(&evidence, &draft, &catalog);
 
     match output {
         Output::Text => {
-            let notes = [vec![notes::introduction(&evidence)], caveats].concat();
+            let notes = [vec![head::introduction(&evidence)], caveats].concat();
             print(&module::write(&draft.structs, &notes))?;
 
             // The module has them too, but it most likely goes to a file.

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use indicatif::HumanDuration;
 
-use super::column::ValueType;
+use super::column::{GOOD_VARIETY, ValueType};
+use super::counts::{Counts, written_ttl};
 use super::draft::{Entry, Struct};
 use super::spelling::Spelling;
-use super::tally::{Tally, written_ttl};
 use crate::output::printable;
 use crate::report::with_commas;
 
@@ -101,23 +101,27 @@ fn write_struct(text: &mut String, declared: &Struct) -> fmt::Result {
     writeln!(text, ")]")?;
 
     let name = &declared.name;
-    match declared.tag().map(|tag| tag.ty) {
-        None => writeln!(text, "pub struct {name};"),
-        Some(ty) => {
-            let ty = rust_type(ty, "String");
-            writeln!(
-                text,
-                "pub struct {name} {{\n    #[hash_tag]\n    pub id: {ty},\n}}"
-            )
-        }
+    let Some(tag) = declared.tag() else {
+        return writeln!(text, "pub struct {name};");
+    };
+
+    writeln!(text, "pub struct {name} {{")?;
+    if tag.variety < GOOD_VARIETY {
+        let values = counted(tag.variety as u64, "value");
+        writeln!(
+            text,
+            "    // To decide: it had only {values}, and all keys with one value are on one node."
+        )?;
     }
+    writeln!(text, "    #[hash_tag]")?;
+    writeln!(text, "    pub id: {},\n}}", rust_type(tag.ty, "String"))
 }
 
 fn write_entry(text: &mut String, entry: &Entry) -> fmt::Result {
     let outline = &entry.outline;
 
-    writeln!(text, "    // {}", printable(&counts(&entry.tally)))?;
-    if let Some(ttl) = entry.tally.ttl_ms() {
+    writeln!(text, "    // {}", printable(&in_words(&entry.counts)))?;
+    if let Some(ttl) = entry.counts.ttl_ms() {
         writeln!(text, "    #[ttl = \"{}\"]", written_ttl(ttl))?;
     }
     for literals in &entry.was {
@@ -140,7 +144,7 @@ fn write_entry(text: &mut String, entry: &Entry) -> fmt::Result {
     if !parameters.is_empty() {
         write!(text, "({})", parameters.join(", "))?;
     }
-    if let Some(redis_type) = entry.tally.redis_type() {
+    if let Some(redis_type) = entry.counts.redis_type() {
         write!(text, ": {}", redis_type.name())?;
     }
     writeln!(text, " = {:?},", entry.template())
@@ -161,27 +165,27 @@ fn rust_type(ty: ValueType, text: &str) -> String {
     name.to_owned()
 }
 
-fn counts(tally: &Tally) -> String {
-    let mut parts = vec![counted(tally.stored, "key")];
-    if tally.used > 0 {
-        parts.push(format!("{} in the log", counted(tally.used, "use")));
+fn in_words(counts: &Counts) -> String {
+    let mut parts = vec![counted(counts.stored, "key")];
+    if counts.used > 0 {
+        parts.push(format!("{} in the log", counted(counts.used, "use")));
     }
 
-    if tally.redis_type().is_none() {
+    if counts.redis_type().is_none() {
         parts.extend(
-            tally
+            counts
                 .types
                 .iter()
                 .map(|(name, count)| format!("{} of type {name}", with_commas(*count))),
         );
     }
 
-    if tally.expiring > 0 {
-        let longest = HumanDuration(Duration::from_millis(tally.longest_life_ms));
-        let which = if tally.expiring == tally.stored {
+    if counts.expiring > 0 {
+        let longest = HumanDuration(Duration::from_millis(counts.longest_life_ms));
+        let which = if counts.expiring == counts.stored {
             "all".to_owned()
         } else {
-            format!("only {}", with_commas(tally.expiring))
+            format!("only {}", with_commas(counts.expiring))
         };
         parts.push(format!(
             "{which} with an expiry, the last in about {longest}"

@@ -57,6 +57,10 @@ impl Request {
         self.line_count == 0
     }
 
+    pub fn is_one_command(&self) -> bool {
+        self.line_count == 1
+    }
+
     /// Keeps its buffers.
     pub fn clear(&mut self) {
         let Self {

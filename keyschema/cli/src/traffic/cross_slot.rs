@@ -25,7 +25,7 @@ const MAX_SHOWN_KINDS: usize = 4;
 #[derive(Default)]
 pub struct CrossSlot {
     pub requests: u64,
-    groups: HashMap<Group, Tally>,
+    groups: HashMap<Group, Counted>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,7 +44,7 @@ enum KeyKind {
 }
 
 #[derive(Default)]
-struct Tally {
+struct Counted {
     requests: u64,
     /// Two keys that differ.
     example: [Sample; 2],
@@ -85,7 +85,7 @@ impl CrossSlot {
             (is_to_blame.then_some(kind), reason)
         });
 
-        let new_tally = || Tally {
+        let first_count = || Counted {
             requests: 0,
             example: [
                 rules.mask.sample(first),
@@ -98,7 +98,10 @@ impl CrossSlot {
             kinds,
             odd,
         };
-        self.groups.entry(group).or_insert_with(new_tally).requests += 1;
+        self.groups
+            .entry(group)
+            .or_insert_with(first_count)
+            .requests += 1;
     }
 
     /// The commonest groups, and then one finding for all the rest.
@@ -106,7 +109,7 @@ impl CrossSlot {
         let groups = self.take_commonest(MAX_REPORTED, mask);
         let mut findings: Vec<_> = groups
             .iter()
-            .map(|(group, tally)| group.finding(tally))
+            .map(|(group, counted)| group.finding(counted))
             .collect();
 
         let reported: u64 = findings.iter().map(|finding| finding.requests).sum();
@@ -124,19 +127,19 @@ impl CrossSlot {
     }
 
     /// Takes all groups out, and forgets those that it does not return.
-    fn take_commonest(&mut self, limit: usize, mask: &Mask) -> Vec<(Group, Tally)> {
-        let shapes = self.groups.iter().flat_map(|(group, tally)| {
+    fn take_commonest(&mut self, limit: usize, mask: &Mask) -> Vec<(Group, Counted)> {
+        let shapes = self.groups.iter().flat_map(|(group, counted)| {
             let shapes = group.kinds.iter().filter_map(KeyKind::shape);
-            shapes.map(|shape| (shape, tally.requests))
+            shapes.map(|shape| (shape, counted.requests))
         });
         let renaming = Renaming::new(shapes, mask);
 
-        let mut merged = HashMap::<Group, Tally>::default();
-        for (group, tally) in self.groups.drain() {
+        let mut merged = HashMap::<Group, Counted>::default();
+        for (group, counted) in self.groups.drain() {
             merged
                 .entry(group.renamed(&renaming))
                 .or_default()
-                .absorb(tally);
+                .absorb(counted);
         }
 
         let mut groups = Vec::from_iter(merged);
@@ -162,7 +165,7 @@ impl Group {
         }
     }
 
-    fn finding(&self, tally: &Tally) -> Finding {
+    fn finding(&self, counted: &Counted) -> Finding {
         let keys: Vec<String> = self.kinds.iter().map(KeyKind::name).collect();
         let mut subject = format!(
             "{}  {}",
@@ -173,7 +176,7 @@ impl Group {
             subject += &format!("  and {} more", keys.len() - MAX_SHOWN_KINDS);
         }
 
-        let examples: Vec<String> = tally.example.iter().filter_map(show).collect();
+        let examples: Vec<String> = counted.example.iter().filter_map(show).collect();
         let why = |(kind, reason): &(Option<KeyKind>, Reason)| match kind {
             Some(kind) => format!("{}: {}", kind.name(), reason.in_words()),
             None => "no key has a tag, so each is hashed whole".to_owned(),
@@ -181,7 +184,7 @@ impl Group {
 
         Finding {
             kind: self.hazard.name(),
-            requests: tally.requests,
+            requests: counted.requests,
             subject,
             message: self.hazard.outcome().to_owned(),
             cure: self.hazard.cure(),
@@ -220,7 +223,7 @@ impl KeyKind {
     }
 }
 
-impl Tally {
+impl Counted {
     fn absorb(&mut self, other: Self) {
         // The least, so that a report does not depend on the order of a hash table.
         if self.requests == 0 || other.example < self.example {

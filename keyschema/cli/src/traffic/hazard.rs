@@ -42,7 +42,8 @@ impl Hazard {
             let chosen = keys.iter().filter(|used| sources.contains(&used.source));
             !all_equal(chosen.map(|used| keyschema::slot(used.key)))
         };
-        let is_split = SPLIT_BY_CLIENTS.contains(&request.name().as_str());
+        let is_split =
+            request.is_one_command() && SPLIT_BY_CLIENTS.contains(&request.name().as_str());
 
         Some(
             if is_split && cross_slots(&[Source::Named, Source::Watched]) {

@@ -1,8 +1,8 @@
 //! One entry of a draft.
 
+use crate::infer::counts::Counts;
 use crate::infer::learn::Kind;
 use crate::infer::outline::Outline;
-use crate::infer::tally::Tally;
 
 /// The name of every tag's field.
 pub const TAG_FIELD: &str = "id";
@@ -14,7 +14,7 @@ pub struct Entry {
     pub value_names: Vec<String>,
     /// The literals of each name that its keys have now, if they are to get a tag.
     pub was: Vec<Vec<String>>,
-    pub tally: Tally,
+    pub counts: Counts,
     /// The positions of its kinds. It has several if some keys have their new name already.
     pub(super) kinds: Vec<usize>,
     /// Entries with the same number are used together, and so belong in one struct.
@@ -28,7 +28,7 @@ impl Entry {
             outline: kind.outline.clone(),
             value_names: Vec::new(),
             was: Vec::new(),
-            tally: kind.tally.clone(),
+            counts: kind.counts.clone(),
             kinds: vec![position],
             entity: position,
         }
@@ -40,7 +40,7 @@ impl Entry {
             column.widen(theirs);
         }
         self.outline.is_verbatim |= other.outline.is_verbatim;
-        self.tally.absorb(&other.tally);
+        self.counts.absorb(&other.counts);
         self.was.extend(other.was);
         self.kinds.extend(other.kinds);
     }

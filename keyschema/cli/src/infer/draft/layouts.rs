@@ -56,8 +56,8 @@ fn described(entry: &Entry) -> (&'static [Piece], keyschema_core::Entry) {
         template: entry.template().leak(),
         before,
         after,
-        redis_type: entry.tally.redis_type(),
-        ttl_ms: entry.tally.ttl_ms(),
+        redis_type: entry.counts.redis_type(),
+        ttl_ms: entry.counts.ttl_ms(),
         ..keyschema_core::Entry::BLANK
     };
     let earlier = |literals: &Vec<String>| keyschema_core::Entry {

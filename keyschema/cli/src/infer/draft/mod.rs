@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 pub use self::entry::Entry;
 pub use self::layouts::catalog;
 pub use self::structs::Struct;
-use self::tags::{Request, Tags};
+use self::tags::{ReadSample, Tags};
 use super::learn::Learner;
 use super::together::Sample;
 
@@ -34,7 +34,7 @@ impl Draft {
     pub fn new(learner: &Learner, samples: &[Sample]) -> Self {
         let requests: Vec<_> = samples
             .iter()
-            .map(|sample| Request::new(sample, learner))
+            .map(|sample| ReadSample::new(sample, learner))
             .collect();
         let mut entries: Vec<_> = learner.kinds.iter().enumerate().map(Entry::new).collect();
 

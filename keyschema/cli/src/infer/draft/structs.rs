@@ -97,7 +97,7 @@ impl Struct {
 
 /// `entries` come with the commonest first.
 pub fn group(entries: Vec<Entry>) -> Vec<Struct> {
-    let mut entries = merge_namesakes(entries);
+    let mut entries = merge_equal_templates(entries);
     join_by_subject(&mut entries);
     join_overlapping(&mut entries);
 
@@ -131,7 +131,7 @@ pub fn group(entries: Vec<Entry>) -> Vec<Struct> {
         Reverse(
             each.entries
                 .iter()
-                .map(|entry| entry.tally.total())
+                .map(|entry| entry.counts.total())
                 .sum::<u64>(),
         )
     });
@@ -139,7 +139,7 @@ pub fn group(entries: Vec<Entry>) -> Vec<Struct> {
 }
 
 /// With its tag, an entry may get the name that some of its keys have already.
-fn merge_namesakes(entries: Vec<Entry>) -> Vec<Entry> {
+fn merge_equal_templates(entries: Vec<Entry>) -> Vec<Entry> {
     let mut merged = Vec::<Entry>::new();
     let mut joined = Vec::new();
 

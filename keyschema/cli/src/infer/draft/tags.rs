@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::entry::Entry;
+use crate::infer::column::GOOD_VARIETY;
 use crate::infer::learn::Learner;
 use crate::infer::outline::{Label, Outline};
 use crate::infer::together::Sample;
@@ -12,8 +13,11 @@ use crate::reason::hashed_part;
 /// A value is shared, and not equal by chance, if it is so in this many of the requests with those kinds.
 const MIN_PERCENT: u64 = 80;
 
+/// For one value of one request.
+const MAX_PROPOSALS: usize = 16;
+
 /// A sample, with each key read into its kind and values.
-pub struct Request<'s> {
+pub struct ReadSample<'s> {
     sample: &'s Sample,
     keys: Vec<Reading<'s>>,
 }
@@ -41,7 +45,7 @@ pub struct Unsolved {
     pub requests: u64,
 }
 
-impl<'s> Request<'s> {
+impl<'s> ReadSample<'s> {
     pub fn new(sample: &'s Sample, learner: &Learner) -> Self {
         let read = |key: &'s str| {
             let (kind, values) = learner.read(key)?;
@@ -65,29 +69,40 @@ impl<'s> Request<'s> {
             return Vec::new();
         };
 
-        let propose = |&first_column: &usize| {
+        let mut all = Vec::new();
+        for &first_column in &possible[first.kind] {
             let shared = first.values[first_column];
-            let mut proposal = Proposal::from([(first.kind, first_column)]);
+            let mut proposals = vec![Proposal::from([(first.kind, first_column)])];
 
+            // In a key such as `tenant:1:user:1`, it could be either value.
             for key in &self.keys {
-                let mut columns = possible[key.kind].iter().copied();
-                let is_free = |column: usize| {
-                    proposal
-                        .get(&key.kind)
-                        .is_none_or(|&chosen| chosen == column)
-                };
-                let column =
-                    columns.find(|&column| key.values[column] == shared && is_free(column))?;
-                proposal.insert(key.kind, column);
+                let columns = possible[key.kind]
+                    .iter()
+                    .filter(|&&column| key.values[column] == shared);
+                let choices = columns.flat_map(|&column| {
+                    proposals
+                        .iter()
+                        .filter_map(move |each| extended(each, key.kind, column))
+                });
+                proposals = choices.take(MAX_PROPOSALS).collect();
             }
-            Some(proposal)
-        };
-        possible[first.kind].iter().filter_map(propose).collect()
+            all.extend(proposals);
+        }
+        all
     }
 }
 
+/// `None` if it has another column for that kind.
+fn extended(proposal: &Proposal, kind: usize, column: usize) -> Option<Proposal> {
+    let mut extended = proposal.clone();
+    let earlier = extended.insert(kind, column);
+    earlier
+        .is_none_or(|earlier| earlier == column)
+        .then_some(extended)
+}
+
 impl Tags {
-    pub fn choose(entries: &[Entry], requests: &[Request<'_>]) -> Self {
+    pub fn choose(entries: &[Entry], requests: &[ReadSample<'_>]) -> Self {
         let mut tags = Self {
             columns: Proposal::new(),
             entities: (0..entries.len()).collect(),
@@ -142,7 +157,7 @@ impl Tags {
     }
 
     /// The commonest first. Requests with a kind in common are one problem.
-    pub fn unsolved(&self, requests: &[Request<'_>]) -> Vec<Unsolved> {
+    pub fn unsolved(&self, requests: &[ReadSample<'_>]) -> Vec<Unsolved> {
         let mut all = Vec::<Unsolved>::new();
 
         for request in requests {
@@ -181,8 +196,8 @@ impl Tags {
     }
 }
 
-/// First come those whose values solve the most requests, and among equals those that spread keys best.
-fn best_proposals(entries: &[Entry], requests: &[Request<'_>]) -> Vec<Proposal> {
+/// First come those whose values solve the most requests, counted twice if they spread keys well.
+fn best_proposals(entries: &[Entry], requests: &[ReadSample<'_>]) -> Vec<Proposal> {
     let possible: Vec<Vec<usize>> = entries
         .iter()
         .map(|entry| possible_tags(&entry.outline))
@@ -208,19 +223,35 @@ fn best_proposals(entries: &[Entry], requests: &[Request<'_>]) -> Vec<Proposal> 
         }
     }
 
+    let variety = |proposal: &Proposal| {
+        let columns = proposal
+            .iter()
+            .map(|(&kind, &column)| &entries[kind].outline.columns[column]);
+        columns.map(|column| column.variety).max().unwrap_or(0)
+    };
+
+    // A value that is always the same would crowd the keys into one slot.
+    let is_tag_already = |proposal: &Proposal| {
+        proposal
+            .keys()
+            .any(|&kind| entries[kind].outline.label().is_some())
+    };
     let mut proposals: Vec<_> = solved.into_keys().collect();
+    proposals.retain(|proposal| variety(proposal) > 1 || is_tag_already(proposal));
+
     proposals.sort_by_cached_key(|proposal| {
-        let values = || proposal.iter().map(|(&kind, &column)| (kind, column));
-        let most_solved = values().map(|value| solved_by_value[&value]).max();
-        let variety = values()
-            .map(|(kind, column)| entries[kind].outline.columns[column].variety)
-            .min();
-        Reverse((most_solved, variety))
+        let most_solved = proposal
+            .iter()
+            .map(|(&kind, &column)| solved_by_value[&(kind, column)])
+            .max();
+        let variety = variety(proposal);
+        let bonus = if variety >= GOOD_VARIETY { 2 } else { 1 };
+        Reverse((most_solved.map(|count| bonus * count), variety))
     });
     proposals
 }
 
-/// A time, or a value that is always the same, would crowd the keys into one slot.
+/// A time would crowd the keys of one moment into one slot.
 fn possible_tags(outline: &Outline) -> Vec<usize> {
     if outline.label().is_some() {
         return Vec::from_iter(outline.tag_column());
@@ -230,9 +261,7 @@ fn possible_tags(outline: &Outline) -> Vec<usize> {
         return Vec::new();
     }
 
-    let is_fit = |&position: &usize| {
-        let column = &outline.columns[position];
-        column.variety > 1 && !column.is_time
-    };
-    (0..outline.columns.len()).filter(is_fit).collect()
+    (0..outline.columns.len())
+        .filter(|&position| !outline.columns[position].is_time)
+        .collect()
 }

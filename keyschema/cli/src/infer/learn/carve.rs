@@ -3,6 +3,12 @@
 //! A word is a constant if many of the crowd have it, and the words between constants are values. That
 //! must leave only a few patterns. If it does not, the words were those of names or slugs, and the
 //! whole segment is one value.
+//!
+//! ```text
+//! user_ann_cart, user_bob_cart, user_eve_feed_*, …   one block, since all start with `user_`
+//! user, cart, feed                                   its words that many alternatives have
+//! user_*_cart, user_*_feed_*                         its patterns
+//! ```
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -52,11 +58,11 @@ pub fn carve(crowd: Block<'_, '_>, is_top: bool) -> Cuts {
     }
 
     // Kinds differ in more than their first word. First names do not.
-    let outlines: BTreeSet<_> = carved
+    let structures: BTreeSet<_> = carved
         .iter()
-        .map(|(each, values)| outline(&pattern(each.segment, values)))
+        .map(|(each, values)| without_words(&pattern(each.segment, values)))
         .collect();
-    if blocks.len() > MAX_FIRST_WORDS && (!is_top || outlines.len() == 1) {
+    if blocks.len() > MAX_FIRST_WORDS && (!is_top || structures.len() == 1) {
         carved.clear();
         others = crowd;
     }
@@ -148,7 +154,7 @@ fn pattern(segment: &[u8], values: &Stretches) -> Vec<u8> {
 }
 
 /// Without its words.
-fn outline(pattern: &[u8]) -> Vec<u8> {
+fn without_words(pattern: &[u8]) -> Vec<u8> {
     pattern
         .iter()
         .copied()

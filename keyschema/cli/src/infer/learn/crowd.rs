@@ -54,7 +54,7 @@ pub fn crowd<'s, 'a>(
 
     let mut values = worded.before_shared_words(&families);
     for members in families.values().filter(|members| members.len() >= FEW) {
-        if worded.is_crowded(members, max_rare) || worded.is_one_list(members) {
+        if worded.is_crowded(members, max_rare) || (!is_top && worded.is_one_list(members)) {
             values.extend(worded.without_constants(members.clone()));
         }
     }
@@ -125,13 +125,8 @@ impl<'s, 'a> Worded<'s, 'a> {
 
     /// Such as the queues in `bull:mail:wait`, `bull:sms:wait` and `bull:push:wait`.
     fn before_shared_words(&self, families: &HashMap<&[u8], Vec<usize>>) -> BTreeSet<usize> {
-        // Kinds may share a word by chance, so with no label before them it takes more.
-        let needed = if self.place == Place::AfterWord {
-            1
-        } else {
-            FEW
-        };
-        let mut evidence = vec![0; self.alternatives.len()];
+        let mut shared_words = vec![0; self.alternatives.len()];
+        let mut is_among_many = vec![false; self.alternatives.len()];
 
         for (_, members) in families
             .iter()
@@ -142,19 +137,22 @@ impl<'s, 'a> Worded<'s, 'a> {
                     .iter()
                     .filter(|&&index| self.is_before_constants(index)),
             );
-            let weight = match sharing.len() {
-                ..FEW => 0,
-                FEW..=MANY => 1,
-                _ => needed,
-            };
-            sharing
-                .into_iter()
-                .for_each(|&index| evidence[index] += weight);
+            for &&index in sharing.iter().filter(|_| sharing.len() >= FEW) {
+                shared_words[index] += 1;
+                is_among_many[index] |= sharing.len() > MANY;
+            }
         }
 
-        (0..evidence.len())
-            .filter(|&index| evidence[index] >= needed)
-            .collect()
+        // Kinds may share a word too, as `app:user:meta` and `app:cart:meta` do beside `app:user:<id>`.
+        let is_value = |&index: &usize| {
+            let is_label = self.families[index]
+                .iter()
+                .any(|family| starts_with_value(family));
+            let one_is_enough =
+                !is_label && (self.place == Place::AfterWord || is_among_many[index]);
+            shared_words[index] >= if one_is_enough { 1 } else { FEW }
+        };
+        (0..shared_words.len()).filter(is_value).collect()
     }
 
     fn is_crowded(&self, members: &[usize], max_rare: usize) -> bool {
@@ -162,7 +160,7 @@ impl<'s, 'a> Worded<'s, 'a> {
         members.len() > TOO_MANY || rare.count() > max_rare
     }
 
-    /// After a label, nearly all of many words go on in one way. Kinds in a namespace would not.
+    /// After a label, nearly all of many words go on in one way.
     fn is_one_list(&self, members: &[usize]) -> bool {
         let is_plain = |&&index: &&usize| {
             !self.alternatives[index].segment.contains(&VALUE) && self.is_before_constants(index)
@@ -193,8 +191,10 @@ fn is_much_text(alternative: &Alternative<'_>) -> bool {
     alternative.segment == [VALUE] && alternative.members.iter().filter(is_text).count() > MANY
 }
 
-/// Whether no value comes between the segment and the family's word.
+fn starts_with_value(family: &[u8]) -> bool {
+    family.iter().find(|byte| !ends_segment(byte)) == Some(&VALUE)
+}
+
 fn starts_with_word(family: &[u8]) -> bool {
-    let first = family.iter().find(|byte| !ends_segment(byte));
-    first != Some(&VALUE) && family.iter().any(is_letter)
+    !starts_with_value(family) && family.iter().any(is_letter)
 }

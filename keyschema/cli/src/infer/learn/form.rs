@@ -1,5 +1,6 @@
 //! A key with its values cut out.
 
+use std::net::Ipv6Addr;
 use std::ops::Range;
 
 use keyschema::hash_tag;
@@ -28,6 +29,8 @@ pub struct Form<'k> {
     pub values: Vec<Range<usize>>,
     /// Where in the key there are words that are hard to say.
     pub doubtful: Vec<Range<usize>>,
+    /// And where there are words that end in a short number.
+    pub numbered: Vec<Range<usize>>,
 }
 
 /// These part a key into segments. Others, such as `-` and `.`, are as often inside a value.
@@ -88,6 +91,7 @@ impl<'k> Form<'k> {
             bytes: Vec::with_capacity(key.len()),
             values: Vec::new(),
             doubtful: Vec::new(),
+            numbered: Vec::new(),
         }
     }
 
@@ -97,7 +101,12 @@ impl<'k> Form<'k> {
     }
 
     /// Turns a stretch of the form into one value.
-    pub fn make_value(&mut self, stretch: Range<usize>) {
+    pub fn make_value(&mut self, mut stretch: Range<usize>) {
+        // The rest of a key from a stray brace on may follow with no separator.
+        if self.bytes.get(stretch.end) == Some(&VALUE) {
+            stretch.end += 1;
+        }
+
         let in_key = self.in_key(stretch.start)..self.in_key(stretch.end);
         let values = self.values_before(stretch.start)..self.values_before(stretch.end);
 
@@ -218,7 +227,9 @@ impl<'k> Form<'k> {
                 Run::Word | Run::Doubtful => self.bytes.extend_from_slice(&text.as_bytes()[..len]),
             }
 
-            if run == Run::Doubtful {
+            if run == Run::Word && text.as_bytes()[len - 1].is_ascii_digit() {
+                self.numbered.push(at..at + len);
+            } else if run == Run::Doubtful {
                 self.doubtful.push(at..at + len);
             } else if run == Run::Word
                 && len >= 3
@@ -246,7 +257,7 @@ fn positions(bytes: &[u8], is_wanted: impl Fn(&u8) -> bool) -> impl Iterator<Ite
 }
 
 /// The first brace that is not one of a tag's, as in JSON. The rest of the key is one value.
-fn stray_brace(key: &str) -> Option<usize> {
+pub fn stray_brace(key: &str) -> Option<usize> {
     let first = key.find(['{', '}'])?;
 
     match hash_tag(key) {
@@ -319,7 +330,7 @@ fn ipv6_len(text: &str) -> Option<usize> {
     (3..=longest)
         .rev()
         .filter(ends_there)
-        .find(|&len| Shape::Ipv6.spells(&text[..len]))
+        .find(|&len| text[..len].parse::<Ipv6Addr>().is_ok())
 }
 
 /// All that could be part of a mail address, even if it is percent-encoded.
@@ -328,7 +339,7 @@ fn mail_in(segment: &str) -> Option<Range<usize>> {
     let last_sign = segment.rfind('@').unwrap_or(first_sign);
     let bytes = segment.as_bytes();
 
-    let is_of_name = |byte: &&u8| is_letter(byte) || b".%+-_'".contains(byte);
+    let is_of_name = |byte: &&u8| is_letter(byte) || b".%+-_'=&!#$*^~".contains(byte);
     let is_of_domain = |byte: &&u8| is_letter(byte) || b".%-".contains(byte);
     let name = bytes[..first_sign]
         .iter()

@@ -9,8 +9,8 @@ use super::form::{Form, VALUE};
 use super::segments::find_values;
 use super::words::Run;
 use crate::infer::column::Column;
+use crate::infer::counts::Counts;
 use crate::infer::outline::Outline;
-use crate::infer::tally::Tally;
 
 /// Enough to show how long its values are, and how they vary.
 const MAX_EXAMPLES: usize = 256;
@@ -20,7 +20,7 @@ const MIN_VALUES_WITH_STEM: usize = 3;
 
 pub struct Kind {
     pub outline: Outline,
-    pub tally: Tally,
+    pub counts: Counts,
     /// If it is learned again from these, it fits at least the keys that it was learned from.
     pub examples: Vec<Example>,
     pieces: &'static [Piece],
@@ -36,24 +36,24 @@ pub struct Example {
 }
 
 impl Kind {
-    pub fn learn(mut keys: Vec<(Example, Tally)>) -> Vec<Self> {
+    pub fn learn(mut keys: Vec<(Example, Counts)>) -> Vec<Self> {
         // The order of a scan must not change the result.
         keys.sort_unstable_by(|(a, _), (b, _)| a.key.cmp(&b.key));
         let mut forms: Vec<_> = keys.iter().map(weighed_form).collect();
         find_values(&mut forms);
 
-        let mut by_form = BTreeMap::<&[u8], (Vec<&Form<'_>>, Tally)>::new();
-        for (form, (_, tally)) in forms.iter().zip(&keys) {
+        let mut by_form = BTreeMap::<&[u8], (Vec<&Form<'_>>, Counts)>::new();
+        for (form, (_, counts)) in forms.iter().zip(&keys) {
             let (alike, sum) = by_form.entry(&form.bytes).or_default();
             alike.push(form);
-            sum.absorb(tally);
+            sum.absorb(counts);
         }
 
-        let kind = |(alike, tally): (Vec<_>, _)| Self::new(&alike, tally);
+        let kind = |(alike, counts): (Vec<_>, _)| Self::new(&alike, counts);
         by_form.into_values().map(kind).collect()
     }
 
-    fn new(forms: &[&Form<'_>], tally: Tally) -> Self {
+    fn new(forms: &[&Form<'_>], counts: Counts) -> Self {
         let mut outline = outline_of(forms);
         outline.make_safe(forms.iter().map(|form| (form.key, &form.values[..])));
 
@@ -63,7 +63,7 @@ impl Kind {
             colons: colons.clone().min().unwrap_or(0)..=colons.max().unwrap_or(0),
             examples: examples(forms, &outline),
             outline,
-            tally,
+            counts,
         }
     }
 
@@ -90,12 +90,12 @@ pub fn colons(key: &str) -> usize {
     key.bytes().filter(|&byte| byte == b':').count()
 }
 
-fn weighed_form((example, tally): &(Example, Tally)) -> Form<'_> {
+fn weighed_form((example, counts): &(Example, Counts)) -> Form<'_> {
     let mut form = match &example.values {
         Some(values) => Form::with_values(&example.key, values),
         None => Form::new(&example.key),
     };
-    form.weight = tally.stored.max(1);
+    form.weight = counts.stored.max(1);
     form
 }
 

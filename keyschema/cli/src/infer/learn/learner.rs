@@ -6,8 +6,9 @@ use std::mem;
 use foldhash::HashMap;
 use keyschema_core::{Index, MAX_VALUES, Template};
 
+use super::form::stray_brace;
 use super::kind::{Example, Kind, colons};
-use crate::infer::tally::Tally;
+use crate::infer::counts::Counts;
 
 const MAX_KEY_BYTES: usize = 4 << 10;
 
@@ -30,27 +31,27 @@ const EXAMPLE_OVERHEAD: usize = 100;
 #[derive(Default)]
 pub struct Learner {
     pub kinds: Vec<Kind>,
-    /// Keys that are not UTF-8, are empty or are too long.
-    pub unreadable: Tally,
+    /// Keys that no template can spell.
+    pub unreadable: Counts,
     /// Those of kinds that have been given up.
-    pub rare: Tally,
+    pub rare: Counts,
     index: Index,
     /// Keys that fit no kind yet.
-    batch: HashMap<Box<str>, Tally>,
+    batch: HashMap<Box<str>, Counts>,
     batch_bytes: usize,
     kinds_ever: usize,
 }
 
 impl Learner {
-    /// `count` adds the key to the tally that it is given.
-    pub fn add(&mut self, key: &[u8], count: impl FnOnce(&mut Tally)) {
+    /// `count` adds the key to the counts that it is given.
+    pub fn add(&mut self, key: &[u8], count: impl FnOnce(&mut Counts)) {
         let text = str::from_utf8(key).ok();
-        let Some(key) = text.filter(|key| (1..=MAX_KEY_BYTES).contains(&key.len())) else {
+        let Some(key) = text.filter(|key| can_have_template(key)) else {
             return count(&mut self.unreadable);
         };
 
         if let Some((position, _)) = self.read(key) {
-            return count(&mut self.kinds[position].tally);
+            return count(&mut self.kinds[position].counts);
         }
 
         if self.kinds_ever > MAX_KINDS_EVER {
@@ -106,13 +107,13 @@ impl Learner {
             keys.extend(
                 kind.examples
                     .into_iter()
-                    .map(|example| (example, mem::take(&mut kind.tally))),
+                    .map(|example| (example, mem::take(&mut kind.counts))),
             );
         }
 
         let mut kinds = Kind::learn(keys);
         self.kinds_ever += kinds.len();
-        kinds.sort_by_key(|kind| Reverse(kind.tally.total()));
+        kinds.sort_by_key(|kind| Reverse(kind.counts.total()));
 
         let mut bytes = 0;
         for kind in kinds {
@@ -120,15 +121,15 @@ impl Learner {
             if self.kinds.len() < MAX_KINDS && bytes <= MAX_EXAMPLE_BYTES {
                 self.kinds.push(kind);
             } else {
-                self.rare.absorb(&kind.tally);
+                self.rare.absorb(&kind.counts);
             }
         }
         self.make_index();
     }
 
-    fn take_batch(&mut self) -> Vec<(Example, Tally)> {
+    fn take_batch(&mut self) -> Vec<(Example, Counts)> {
         self.batch_bytes = 0;
-        let new = |(key, tally)| (Example { key, values: None }, tally);
+        let new = |(key, counts)| (Example { key, values: None }, counts);
         self.batch.drain().map(new).collect()
     }
 
@@ -145,4 +146,10 @@ fn example_bytes(kind: &Kind) -> usize {
         .iter()
         .map(|example| example.key.len() + EXAMPLE_OVERHEAD)
         .sum()
+}
+
+fn can_have_template(key: &str) -> bool {
+    // The rest of a key is one value from a stray brace on, so this template would fit any key.
+    let starts_with_stray_brace = key.starts_with(['{', '}']) && stray_brace(key) == Some(0);
+    (1..=MAX_KEY_BYTES).contains(&key.len()) && !starts_with_stray_brace
 }

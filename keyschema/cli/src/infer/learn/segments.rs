@@ -1,6 +1,6 @@
 //! Walks through the segments of all keys together, from the left, and makes values of those that vary.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
@@ -16,7 +16,8 @@ const MIN_KEYS_OF_DOUBTFUL_WORD: usize = 10;
 
 /// Afterwards, the keys of one kind have the same form.
 pub fn find_values(forms: &mut [Form<'_>]) {
-    settle_doubtful_words(forms);
+    cut_out_doubtful_words(forms);
+    cut_out_numbered_words(forms);
     walk(forms.iter_mut().collect(), 0, Place::Start, true);
 
     for form in forms {
@@ -24,7 +25,7 @@ pub fn find_values(forms: &mut [Form<'_>]) {
     }
 }
 
-fn settle_doubtful_words(forms: &mut [Form<'_>]) {
+fn cut_out_doubtful_words(forms: &mut [Form<'_>]) {
     let mut keys_by_word = HashMap::<&str, usize>::default();
     for form in &*forms {
         for word in &form.doubtful {
@@ -35,6 +36,26 @@ fn settle_doubtful_words(forms: &mut [Form<'_>]) {
     for form in forms {
         while let Some(word) = form.doubtful.pop() {
             if keys_by_word[&form.key[word.clone()]] < MIN_KEYS_OF_DOUBTFUL_WORD {
+                form.make_word_a_value(word);
+            }
+        }
+    }
+}
+
+/// `v1` and `v2` are words, but `user1` to `user9` are not.
+fn cut_out_numbered_words(forms: &mut [Form<'_>]) {
+    let stem = |word: &str| word.trim_end_matches(char::is_numeric).to_owned();
+
+    let mut words_by_stem = HashMap::<String, BTreeSet<&str>>::default();
+    for form in &*forms {
+        for word in form.numbered.iter().map(|word| &form.key[word.clone()]) {
+            words_by_stem.entry(stem(word)).or_default().insert(word);
+        }
+    }
+
+    for form in forms {
+        while let Some(word) = form.numbered.pop() {
+            if words_by_stem[&stem(&form.key[word.clone()])].len() > FEW {
                 form.make_word_a_value(word);
             }
         }

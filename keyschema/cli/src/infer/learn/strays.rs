@@ -1,4 +1,7 @@
 //! Among random tokens, a few look like a word or hold a separator. This gives them back to their kind.
+//!
+//! Say that 900 keys have the form `reset:*`, with 8 letters and digits for the value. That is the *host*.
+//! `reset:deadbeef` is a *stray*: it is far rarer, goes on alike, and has 8 characters there. `reset:count` is not.
 
 use std::cmp::Reverse;
 use std::ops::Range;

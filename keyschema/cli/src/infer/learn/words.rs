@@ -29,6 +29,14 @@ impl Run {
             return Self::Number;
         }
 
+        // A short commit hash, say.
+        if bytes.len() > SHORT
+            && bytes.iter().all(u8::is_ascii_hexdigit)
+            && bytes.iter().any(u8::is_ascii_digit)
+        {
+            return Self::Token;
+        }
+
         // As in `oauth2`, `sha256`, `2fa` and `i18n`.
         let letters = text.trim_end_matches(|character: char| character.is_ascii_digit());
         let has_short_number = text.len() - letters.len() <= 2 || letters == "sha";

@@ -32,7 +32,7 @@ const USUAL_TTLS: [u64; 18] = [
 ];
 
 #[derive(Clone, Default)]
-pub struct Tally {
+pub struct Counts {
     pub stored: u64,
     /// How often the log has such a key.
     pub used: u64,
@@ -42,7 +42,7 @@ pub struct Tally {
     pub longest_life_ms: u64,
 }
 
-impl Tally {
+impl Counts {
     #[inline]
     pub fn add_stored(&mut self, facts: &Facts) {
         self.stored += 1;

@@ -9,7 +9,8 @@ use crate::output::printable;
 
 const MAX_COMMANDS: usize = 4;
 
-const HOW_TO_CHOOSE: &str = "To decide: the keys below are used together, but share no value that could be their tag. \
+const HOW_TO_CHOOSE: &str = "To decide: the keys below are used together, but share no value that could be their tag. A time \
+    cannot, and nor can a value that was the same in all keys. \
     Either send a request for each key or entity, which is not atomic, or give them one constant tag, which puts them \
     all on one node.";
 
@@ -34,7 +35,7 @@ pub fn caveats(evidence: &Evidence, draft: &Draft, catalog: &Catalog) -> Vec<Str
         (
             evidence.learner.unreadable.total(),
             "key",
-            "empty, not UTF-8 or over 4 KiB",
+            "empty, not UTF-8, over 4 KiB, or starting with a stray brace",
         ),
         (
             evidence.learner.rare.total(),
@@ -53,7 +54,7 @@ pub fn caveats(evidence: &Evidence, draft: &Draft, catalog: &Catalog) -> Vec<Str
     }
 
     if let Err(error) = catalog.check() {
-        notes.push(format!("To decide: {error}"));
+        notes.push(format!("To decide: {error}."));
     }
 
     if !draft.choices.is_empty() {
