@@ -40,7 +40,7 @@ pub(crate) fn nearest<'a>(name: &str, valid: &[&'a str]) -> Option<&'a str> {
 
 /// Swapping two neighbours is one edit. A library for this would be one more crate in every
 /// user's build.
-fn edit_distance(a: &[u8], b: &[u8]) -> usize {
+pub(crate) fn edit_distance(a: &[u8], b: &[u8]) -> usize {
     // A row holds the distances from one prefix of `a` to every prefix of `b`.
     let mut before_last: Vec<usize> = Vec::new();
     let mut last = Vec::new();

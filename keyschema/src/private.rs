@@ -36,7 +36,9 @@ pub use crate::part::{KeyPart, OptOuts, Spelled, StableId, Text, Value};
 pub use crate::prefix::Prefix;
 pub use crate::same_slot::{Keys, SameSlot};
 #[cfg(feature = "lua")]
-pub use crate::script::{ScriptCall, ScriptText, arguments::Arguments, join, script_call};
+pub use crate::script::argv::{Argument, Arguments, AsArgument, AsKeyPart, AsNeither};
+#[cfg(feature = "lua")]
+pub use crate::script::{ScriptCall, ScriptText, join, script_call};
 pub use crate::slot::portable_slot;
 pub use crate::tag::Tag;
 pub use crate::typed::{

@@ -154,6 +154,10 @@ fn opt_outs(schema: &Schema<'_>) -> TokenStream {
             let subject = format!("the script {} is unchecked", script.accessor.name);
             statements.push(quote!(#all.push((#subject, #reason));));
         }
+        if let Some(reason) = &script.derives_keys {
+            let subject = format!("the script {} derives keys", script.accessor.name);
+            statements.push(quote!(#all.push((#subject, #reason));));
+        }
     }
 
     let mut values = ValueList::default();

@@ -29,13 +29,10 @@ pub(super) fn check(source: &str) -> Result<(), Mistake> {
 
         nesting.read(token.token_type());
         if let Some(excess) = nesting.excess() {
-            return Err(Mistake {
-                line: token.start_position().line(),
-                message: format!(
-                    "{excess}, which is the limit; \
-                     move inner parts into local variables or functions"
-                ),
-            });
+            let message = format!(
+                "{excess}, which is the limit; move inner parts into local variables or functions"
+            );
+            return Err(Mistake::new(token.start_position().line(), message));
         }
     }
     Ok(())

@@ -1,17 +1,21 @@
-//! Checks that a Lua script gets its keys through KEYS. It knows nothing of tokens or spans.
+//! Checks a Lua script against what it is given. It knows nothing of tokens or spans.
 //!
-//! 1. `limits` refuses a script that would overflow the parser's stack.
-//! 2. full_moon parses it, and `lower` reduces the syntax tree to a `program`.
-//! 3. `walk` follows each `value` to the calls of Redis, and `commands` says which of their
-//!    arguments are keys.
-//! 4. `report` quotes the line of each mistake.
+//! 1. `source` joins its files, and `header` reads its `#!lua` line.
+//! 2. `limits` refuses a script that would overflow the parser's stack.
+//! 3. full_moon parses it, and `lower` reduces the syntax tree to a `program`.
+//! 4. `walk` follows each `value` to where it is used, and `rules` judges that use.
+//! 5. `report` quotes the line of each mistake.
 
 mod commands;
 mod declared;
+mod environment;
+mod header;
 mod limits;
 mod lower;
 mod program;
 mod report;
+mod rules;
+mod source;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -21,16 +25,19 @@ use std::thread;
 
 use full_moon::LuaVersion;
 
-pub(crate) use self::declared::{Declared, DeclaredKey};
+pub(crate) use self::declared::{Declared, DeclaredArg, DeclaredKey};
+use self::header::Header;
 use self::program::Program;
 pub(crate) use self::report::Report;
 use self::report::{Mistake, Outcome};
+use self::rules::Context;
+pub(crate) use self::source::{File, Source};
 
 /// Enough for the parser, unoptimized, at the limits of nesting. Untouched pages cost nothing.
 const STACK_BYTES: usize = 256 << 20;
 
-/// Checks a script against what it is given. Without `declared`, checks only the syntax.
-pub(crate) fn check(source: &str, declared: Option<&Declared>) -> Report {
+/// Without `declared`, it checks only the syntax and the `#!lua` line.
+pub(crate) fn check(source: &Source, declared: Option<&Declared>) -> Report {
     // Only a new thread can be given a stack of a known size.
     thread::scope(|scope| {
         let builder = thread::Builder::new().stack_size(STACK_BYTES);
@@ -40,44 +47,56 @@ pub(crate) fn check(source: &str, declared: Option<&Declared>) -> Report {
         };
 
         match checker.join() {
-            Ok(outcome) => outcome.into_report(source),
+            Ok(Ok(outcome)) => outcome.into_report(source),
+            Ok(Err(mistake)) => Outcome::of(mistake).into_report(source),
             Err(_) => Report::failure("the parser failed"),
         }
     })
 }
 
-fn find_mistakes(source: &str, declared: Option<&Declared>) -> Outcome {
-    let program = match parse(source) {
-        Ok(program) => program,
-        Err(mistake) => {
-            return Outcome {
-                mistakes: vec![mistake],
-                is_partial: false,
-            };
-        }
-    };
+/// An error is a mistake after which nothing else can be checked.
+fn find_mistakes(source: &Source, declared: Option<&Declared>) -> Result<Outcome, Mistake> {
+    let header = Header::read(source.text())?;
+    let program = parse(source.text())?;
 
-    match declared {
-        Some(declared) => walk::check(&program, declared),
+    let is_read_only = header.is_read_only;
+    let outcome = match declared {
+        Some(declared) => walk::check(
+            &program,
+            Context {
+                declared,
+                source,
+                is_read_only,
+            },
+        ),
         None => Outcome::default(),
-    }
+    };
+    Ok(Outcome {
+        is_read_only,
+        ..outcome
+    })
 }
 
-fn parse(source: &str) -> Result<Program, Mistake> {
-    limits::check(source)?;
+fn parse(text: &str) -> Result<Program, Mistake> {
+    // The parser panics at a backtick. To Lua, this is as wrong in code and as harmless in text.
+    let parsed = text.replace('`', "$");
+    limits::check(&parsed)?;
 
-    match full_moon::parse_fallible(source, LuaVersion::lua51()).into_result() {
+    match full_moon::parse_fallible(&parsed, LuaVersion::lua51()).into_result() {
         Ok(ast) => lower::program(ast.nodes()),
-        Err(errors) => Err(first_syntax_error(&errors)),
+        Err(errors) => Err(first_syntax_error(&errors, text)),
     }
 }
 
 /// Only the first is worth showing, since later errors tend to follow from it.
-fn first_syntax_error(errors: &[full_moon::Error]) -> Mistake {
+fn first_syntax_error(errors: &[full_moon::Error], text: &str) -> Mistake {
     let start = |error: &full_moon::Error| error.range().0;
+    let Some(first) = errors.iter().min_by_key(|error| start(error).bytes()) else {
+        return Mistake::syntax(1, "");
+    };
 
-    match errors.iter().min_by_key(|error| start(error).bytes()) {
-        Some(first) => Mistake::syntax(start(first).line(), &first.error_message()),
-        None => Mistake::syntax(1, ""),
+    match text.as_bytes().get(start(first).bytes()) {
+        Some(b'`') => Mistake::syntax(start(first).line(), "unexpected backtick"),
+        _ => Mistake::syntax(start(first).line(), &first.error_message()),
     }
 }

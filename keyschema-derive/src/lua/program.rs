@@ -17,6 +17,7 @@ pub(super) struct Program {
 }
 
 pub(super) struct Function {
+    pub(super) site: Site,
     pub(super) params: Vec<VariableId>,
     pub(super) body: Vec<Statement>,
 }
@@ -35,8 +36,10 @@ pub(super) enum Statement {
         targets: Vec<Expr>,
         values: Vec<Expr>,
     },
-    /// A call whose results are not used, or the condition of a loop.
+    /// A call whose results are not used.
     Evaluate(Expr),
+    /// The condition of a loop.
+    Test(Expr),
     If(If),
     Loop(Loop),
     Return(Vec<Expr>),
@@ -68,7 +71,15 @@ pub(super) struct Loop {
 
 pub(super) struct Expr {
     pub(super) kind: ExprKind,
+    pub(super) site: Site,
+}
+
+/// Where an expression is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Site {
     pub(super) line: usize,
+    /// No other expression has it.
+    pub(super) number: usize,
 }
 
 pub(super) enum ExprKind {
@@ -104,8 +115,19 @@ pub(super) enum ExprKind {
     And(Box<Operands>),
     Or(Box<Operands>),
     Binary(Operator, Box<Operands>),
-    /// A table, or an operation whose result is not followed. Its parts may still call Redis.
-    Other(Vec<Expr>),
+    Table(Box<Constructor>),
+    /// Some number that comes of these parts, which may call Redis.
+    Numeric(Vec<Expr>),
+    /// It is not in Lua 5.1, so the parser never gives it.
+    Unknown,
+}
+
+/// `{ a, b, name = c, [d] = e }`
+#[derive(Default)]
+pub(super) struct Constructor {
+    pub(super) elements: Vec<Expr>,
+    /// Each is an index and its value.
+    pub(super) fields: Vec<Operands>,
 }
 
 pub(super) struct Operands {
@@ -120,6 +142,7 @@ pub(super) enum Operator {
     NotEqual,
     /// `<`, `<=`, `>` or `>=`, with the test that the order of its operands must pass.
     Compare(fn(Ordering) -> bool),
-    Add,
+    /// `+`, `-`, `*` or `/`, or another operator of numbers, whose result is not worked out.
+    Arithmetic(Option<fn(f64, f64) -> f64>),
     Concatenate,
 }

@@ -1,19 +1,34 @@
 //! What the check found, and how that is shown.
 
+use super::source::Source;
+
+/// Of the calls that lead to one mistake.
+const MAX_SHOWN_CALLS: usize = 8;
+
 #[derive(Default)]
 pub(crate) struct Report {
-    /// Each quotes the line of Lua that it is about.
-    pub(crate) errors: Vec<String>,
-    /// Some command or key could not be followed.
+    pub(crate) errors: Vec<Error>,
+    /// Some check had to be skipped.
     pub(crate) is_partial: bool,
+    /// The script has the flag `no-writes`.
+    pub(crate) is_read_only: bool,
+}
+
+pub(crate) struct Error {
+    /// The position of the file that it is in.
+    pub(crate) file: usize,
+    /// It quotes the line of Lua that it is about.
+    pub(crate) message: String,
 }
 
 impl Report {
     /// The checker itself failed, so nothing is known of the script.
     pub(super) fn failure(cause: &str) -> Self {
+        let message = format!("cannot check this script: {cause}");
         Self {
-            errors: vec![format!("cannot check this script: {cause}")],
+            errors: vec![Error { file: 0, message }],
             is_partial: true,
+            is_read_only: false,
         }
     }
 }
@@ -23,48 +38,92 @@ impl Report {
 pub(super) struct Outcome {
     pub(super) mistakes: Vec<Mistake>,
     pub(super) is_partial: bool,
+    pub(super) is_read_only: bool,
 }
 
 impl Outcome {
-    pub(super) fn into_report(self, source: &str) -> Report {
-        let lines: Vec<&str> = source.lines().collect();
-        let errors = self.mistakes.iter().map(|mistake| mistake.show(&lines));
+    pub(super) fn of(mistake: Mistake) -> Self {
+        Self {
+            mistakes: vec![mistake],
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn into_report(self, source: &Source) -> Report {
+        let lines: Vec<&str> = source.text().lines().collect();
+        let errors = self
+            .mistakes
+            .iter()
+            .map(|mistake| mistake.show(source, &lines));
 
         Report {
             errors: errors.collect(),
             is_partial: self.is_partial,
+            is_read_only: self.is_read_only,
         }
     }
 }
 
 pub(super) struct Mistake {
-    /// Counted from one.
+    /// Counted from one, in the joined text.
     pub(super) line: usize,
     pub(super) message: String,
+    /// In a function, the lines of the calls that lead there.
+    calls: Vec<usize>,
 }
 
 impl Mistake {
-    pub(super) fn syntax(line: usize, cause: &str) -> Self {
-        let cause = printable(cause);
+    pub(super) fn new(line: usize, message: String) -> Self {
         Self {
             line,
-            message: format!("Lua syntax error: {cause}; Redis runs Lua 5.1"),
+            message,
+            calls: Vec::new(),
         }
     }
 
-    fn show(&self, lines: &[&str]) -> String {
-        // The parser puts an error at the end of the input past the last line.
-        let last = lines.len().max(1);
-        let number = self.line.clamp(1, last);
+    pub(super) fn syntax(line: usize, cause: &str) -> Self {
+        let cause = printable(cause);
+        Self::new(
+            line,
+            format!("Lua syntax error: {cause}; Redis runs Lua 5.1"),
+        )
+    }
 
-        let text = lines.get(number - 1).copied().unwrap_or_default();
-        let quoted = printable(text.trim());
-        format!("{}\n  Lua line {number}: {quoted}", self.message)
+    pub(super) fn add_calls(&mut self, lines: impl Iterator<Item = usize>) {
+        for line in lines {
+            if line != self.line
+                && self.calls.len() < MAX_SHOWN_CALLS
+                && !self.calls.contains(&line)
+            {
+                self.calls.push(line);
+            }
+        }
+    }
+
+    fn show(&self, source: &Source, lines: &[&str]) -> Error {
+        let quote = |line: usize| {
+            let text = lines.get(line - 1).copied().unwrap_or_default();
+            format!(
+                "{}: {}",
+                printable(&source.place(line)),
+                printable(text.trim())
+            )
+        };
+        let line = source.nearest_line(self.line);
+
+        let mut message = format!("{}\n  Lua {}", self.message, quote(line));
+        for &call in &self.calls {
+            message += &format!("\n  called from {}", quote(call));
+        }
+        Error {
+            file: source.file_of(line),
+            message,
+        }
     }
 }
 
 /// Makes text from a script short, and safe for a terminal.
-fn printable(text: &str) -> String {
+pub(super) fn printable(text: &str) -> String {
     const WIDTH: usize = 160;
 
     let mut shown: String = text

@@ -2,29 +2,65 @@
 
 use keyschema_core::RedisType;
 
-use super::{Declared, DeclaredKey, Report, check};
+use super::{Declared, DeclaredArg, DeclaredKey, File, Source, check};
+use crate::syntax::ttl::Ttl;
 
+/// How a script's declaration differs from the usual one.
 #[derive(Clone, Copy, PartialEq)]
-enum LastArg {
-    Plain,
+enum With {
+    Nothing,
+    /// Its last argument is a `prefix(..)`.
     Prefix,
+    /// Its last argument is an `Option`.
+    Option,
+    DerivedKeys,
+    /// Its hash lives for a minute.
+    Ttl,
+}
+
+struct Checked {
+    errors: Vec<String>,
+    is_partial: bool,
 }
 
 /// Checks a script whose KEYS are a hash, a list and a set, and whose ARGV has three values.
-fn run(source: &str, last_arg: LastArg) -> Report {
+fn run(source: &str, with: With) -> Checked {
     let key = |redis_type| DeclaredKey {
         name: "entry".to_owned(),
         redis_type: Some(redis_type),
+        ttl: (with == With::Ttl && redis_type == RedisType::Hash).then(|| Ttl {
+            text: "1m".to_owned(),
+            millis: 60_000,
+        }),
+    };
+    let last_arg = match with {
+        With::Prefix => DeclaredArg::Prefix(None),
+        With::Option => DeclaredArg::Optional,
+        _ => DeclaredArg::Plain,
     };
     let declared = Declared {
         keys: [RedisType::Hash, RedisType::List, RedisType::Set]
             .map(key)
             .into(),
-        args: vec![false, false, last_arg == LastArg::Prefix],
+        args: vec![DeclaredArg::Plain, DeclaredArg::Plain, last_arg],
+        derives_keys: with == With::DerivedKeys,
+        has_tag: true,
         ..Declared::default()
     };
 
-    check(source, Some(&declared))
+    let source = Source::join(vec![File {
+        name: None,
+        text: source.to_owned(),
+    }]);
+    let report = check(&source, Some(&declared));
+    Checked {
+        errors: report
+            .errors
+            .into_iter()
+            .map(|error| error.message)
+            .collect(),
+        is_partial: report.is_partial,
+    }
 }
 
 #[test]
@@ -48,14 +84,10 @@ fn fully_checked() {
          drop('') drop(KEYS[1])",
         "local function size(key, kind) if kind == 'list' then return redis.call('LLEN', key) \
          else return redis.call('HLEN', key) end end size(KEYS[2], 'list')",
-        "local function size(key) if ARGV[1] == 'l' then return redis.call('LLEN', key) end \
-         return redis.call('HLEN', key) end size(KEYS[2])",
-        "if redis.call('TYPE', KEYS[2]).ok == 'zset' then redis.call('ZCARD', KEYS[2]) end",
         "local function unused(id) redis.call('DEL', 'a' .. id) end",
-        "local first = table.remove(KEYS, 1) redis.call('HLEN', first) redis.call('LLEN', KEYS[1])",
         "redis.call('ZUNION', 1, KEYS[3], 'WEIGHTS', ARGV[1]) \
          redis.call('OBJECT', 'ENCODING', KEYS[1])",
-        "local redis = { call = print } local KEYS = {} redis.call('GET', KEYS[9], ARGV[1])",
+        "local redis = { call = type } local KEYS = {} redis.call('GET', KEYS[9], ARGV[1])",
         "local k, other = KEYS[1], ARGV[1] k, other = other, k redis.call('HLEN', other)",
         "redis.call('DEL', KEYS[1] .. '', '' .. KEYS[2], assert(KEYS[3]))",
         "local function drop(key) if #key > 0 then redis.call('DEL', key) end end \
@@ -64,9 +96,28 @@ fn fully_checked() {
          trim('none', -1) trim(KEYS[2], 1)",
         "local function drop(key) if type(key) == 'string' then redis.call('DEL', key) end end \
          drop(0) drop(KEYS[1])",
+        "redis.call(ARGV[1] == '1' and 'LPUSH' or 'RPUSH', KEYS[2], 1)",
+        "local keys = { KEYS[1] } redis.call('DEL', unpack(keys))",
+        "local all = {} for i = 1, 3 do all[#all + 1] = KEYS[i] end redis.call('DEL', unpack(all))",
+        "local all = { 'HSET', KEYS[1] } table.insert(all, ARGV[1]) redis.call(unpack(all))",
+        "local own = { todo = KEYS[2], id = ARGV[1] } redis.call('LPUSH', own.todo, own.id)",
+        "local M = { key = KEYS[1] } function M:size() return redis.call('HLEN', self.key) end return M:size()",
+        "for i, v in ipairs({ KEYS[1], ARGV[1] }) do if i == 1 then redis.call('HLEN', v) end end",
+        "local function wrap(v) return { v } end local a, b = wrap(KEYS[1]), wrap(ARGV[1]) redis.call('HLEN', a[1], unpack({}))",
+        "local by = { l = 'LPUSH', r = 'RPUSH' } redis.call(by[ARGV[1]], KEYS[2], 1)",
+        "local u = table.unpack or unpack redis.call('DEL', u(KEYS))",
+        "if table.pack then return table.pack(1) end return pcall(function() return undefined end)",
+        "local function all(...) return #arg end return all(1)",
+        "local v = redis.call('HGET', KEYS[1], 'a') if v ~= nil and v == ARGV[1] then return 1 end",
+        "local v = redis.call('HGET', KEYS[1], 'a') if v == nil or not v then return 0 end",
+        "if tonumber(redis.call('HGET', KEYS[1], 'a')) == nil then return 0 end",
+        "if redis.call('LRANGE', KEYS[2], 0, 0)[1] == nil then return 0 end",
+        "if ARGV[1] > ARGV[2] or ARGV[1] + 0 > 1 or ARGV[3] == 0 or ARGV[3] == '0' then return 1 end",
+        "local function two(k) if ARGV[1] == '' then return k end return k, 'a' end redis.call('HLEN', two(KEYS[1]))",
+        "return '`' -- `a`",
         "if #ARGV ~= 3 then return redis.error_reply('usage') end return ARGV[3]",
     ] {
-        let report = run(source, LastArg::Plain);
+        let report = run(source, With::Nothing);
         assert_eq!(
             (report.errors, report.is_partial),
             (vec![], false),
@@ -79,10 +130,22 @@ fn fully_checked() {
 fn partly_checked() {
     for source in [
         "redis.call(ARGV[1], ARGV[2])",
-        "redis.call(ARGV[1] == '1' and 'LPUSH' or 'RPUSH', KEYS[2], 1)",
         "redis.call('NO.SUCH', ARGV[1])",
-        "local keys = { KEYS[1] } redis.call('DEL', unpack(keys))",
-        "local key = ARGV[1] if ARGV[2] == '' then key = KEYS[1] end redis.call('DEL', key)",
+        "redis.call('CL.THROTTLE', KEYS[1]) redis.call('EXHSET', KEYS[1]) redis.call('OBJECT', ARGV[1])",
+        "local function size(key) if ARGV[1] == 'l' then return redis.call('LLEN', key) end \
+         return redis.call('HLEN', key) end size(KEYS[2])",
+        "if redis.call('TYPE', KEYS[2]).ok == 'zset' then redis.call('ZCARD', KEYS[2]) end",
+        "local first = table.remove(KEYS, 1) redis.call('HLEN', first) redis.call('LLEN', KEYS[1])",
+        "local to = ARGV[1] if ARGV[2] == 'l' then to = KEYS[2] end \
+         if ARGV[2] == 'l' then redis.call('LPUSH', to, 1) else redis.call('PUBLISH', to, 1) end",
+        "local is_list = ARGV[1] == 'l' local k = is_list and KEYS[2] or KEYS[3] \
+         if is_list then redis.call('LLEN', k) else redis.call('SCARD', k) end",
+        "local function size(k) return redis.call(ARGV[1] == 'l' and 'LLEN' or 'SCARD', k) end size(KEYS[2])",
+        "local pairs_ = {} table.insert(pairs_, KEYS[1]) table.insert(pairs_, ARGV[1]) redis.call('MSET', unpack(pairs_))",
+        "local t = { ARGV[1] } t[1] = KEYS[1] redis.call('DEL', t[1])",
+        "local t = { ARGV[1] } local other = select(1, t) other[1] = KEYS[1] redis.call('DEL', t[1])",
+        "for i = 1, 3 do redis.call('HLEN', KEYS[i]) end",
+        "return loadstring(ARGV[1])()",
         "local key = '' for i = 1, 2 do if i == 2 then redis.call('DEL', key) end \
          key = KEYS[i] end",
         "local key = '' local function pick() key = KEYS[1] end pick() redis.call('DEL', key)",
@@ -92,18 +155,17 @@ fn partly_checked() {
          again(3, KEYS[1])",
         "KEYS[4] = KEYS[1] redis.call('DEL', KEYS[4])",
         "local all = redis.call('SMEMBERS', KEYS[3]) all[1] = KEYS[1] redis.call('DEL', all[1])",
-        "local api = { call = redis.call } api.call('GET', ARGV[1])",
         "local job = cjson.decode(ARGV[1]) for i = 1, 2 do if i == 2 then \
          redis.call('DEL', job.last) end job.last = KEYS[i] end",
         "local popped = redis.call('LMPOP', 1, KEYS[2], 'LEFT') \
          return popped and redis.call('LLEN', popped[1])",
-        "for _, found in ipairs(redis.call('XREAD', 'STREAMS', KEYS[#KEYS], 0)) do \
+        "for _, found in ipairs(redis.call('XREAD', 'STREAMS', select(1, KEYS[1]), 0)) do \
          redis.call('XLEN', found[1]) end",
         "local name = redis.call('HGET', KEYS[1], 'current') if name ~= KEYS[2] then return 0 end \
          redis.call('DEL', name)",
         "local function drop(key) if key:len() > 0 then redis.call('DEL', key) end end drop('')",
     ] {
-        let report = run(source, LastArg::Plain);
+        let report = run(source, With::Nothing);
         assert_eq!(
             (report.errors, report.is_partial),
             (vec![], true),
@@ -171,6 +233,71 @@ fn one_error_each() {
             "redis.call('XREAD', 'COUNT', 1, 'streams', ARGV[1], ARGV[2])",
             "ARGV",
         ),
+        (
+            "local key = ARGV[1] if ARGV[2] == '' then key = KEYS[1] end redis.call('DEL', key)",
+            "on some path",
+        ),
+        (
+            "local api = { call = redis.call } api.call('GET', ARGV[1])",
+            "ARGV",
+        ),
+        (
+            "for _, k in ipairs({ KEYS[1], ARGV[1] }) do redis.call('DEL', k) end",
+            "ARGV",
+        ),
+        (
+            "local t = {} for i = 1, 2 do if i > 1 then redis.call('DEL', unpack(t)) end t[#t + 1] = 'a' .. i end",
+            "concatenation",
+        ),
+        (
+            "local M = {} function M.drop(k) redis.call('DEL', k) end M.drop(ARGV[1])",
+            "ARGV",
+        ),
+        (
+            "local function each(f) local function reset() f = nil end f() end each(function() redis.call('GET', 'a') end)",
+            "literal",
+        ),
+        ("redis.call('GET', KEYS[1] .. ':x')", "derives_keys"),
+        ("redis.call('ZCARD', KEYS[tonumber(ARGV[1])])", "WRONGTYPE"),
+        (
+            "redis.call(ARGV[1] == 'l' and 'LPUSH' or 'SADD', KEYS[2], 1)",
+            "WRONGTYPE",
+        ),
+        (
+            "local function run(...) redis.call(...) end run('HSET', KEYS[1], 'a')",
+            "takes at least 3",
+        ),
+        (
+            "redis.call('OBJECT', 'ENCODING')",
+            "takes 1 argument and gets 0",
+        ),
+        ("redis.call('hgte', KEYS[1], 'a')", "HGET"),
+        ("function helper() end", "no global"),
+        (
+            "local function a() return b() end local function b() end return a()",
+            "no local",
+        ),
+        ("return tonumbr(ARGV[1])", "tonumber"),
+        ("return math.round(1.5)", "math.round"),
+        (
+            "local a, b = unpack(redis.call('HMGET', KEYS[1], 'a', 'b')) if b == nil then return 0 end",
+            "never nil",
+        ),
+        (
+            "if redis.call('LLEN', KEYS[2]) + 1 > ARGV[1] then return 0 end",
+            "tonumber",
+        ),
+        (
+            "if redis.call('LLEN', KEYS[2]) >= ARGV[1] then return 0 end",
+            "tonumber",
+        ),
+        (
+            "#!lua flags=no-writes\nredis.call('PUBLISH', 'a', 'b')",
+            "no-writes",
+        ),
+        ("#!lua flags=no-writes, allow-oom\nreturn 1", "no spaces"),
+        ("#!js\nreturn 1", "language"),
+        ("return KEYS[1.5]", "whole"),
         ("return KEYS[4]", "KEYS[4]"),
         ("local keys = KEYS return keys[0]", "from one"),
         ("return KEYS[-1] or 1", "from one"),
@@ -198,12 +325,148 @@ fn one_error_each() {
         ("break", "syntax"),
         ("local function f() return ... end", "syntax"),
     ] {
-        let errors = run(source, LastArg::Plain).errors;
+        let errors = run(source, With::Nothing).errors;
         assert_eq!(errors.len(), 1, "{source}: {errors:?}");
 
         // The second line quotes the script, which may hold the word too.
         let message = errors[0].lines().next().unwrap();
         assert!(message.contains(word), "{source}: {errors:?}");
+    }
+}
+
+#[test]
+fn what_a_declaration_allows_or_demands() {
+    for (with, source, is_right) in [
+        (
+            With::Option,
+            "redis.call('LPUSH', KEYS[2], ARGV[3] or 10)",
+            true,
+        ),
+        (
+            With::Option,
+            "if #ARGV > 2 then redis.call('LPUSH', KEYS[2], ARGV[3]) end",
+            true,
+        ),
+        (
+            With::Option,
+            "local n = ARGV[3] if n ~= nil then redis.call('LPUSH', KEYS[2], n) end",
+            true,
+        ),
+        (
+            With::Option,
+            "redis.call('LPUSH', KEYS[2], unpack(ARGV))",
+            true,
+        ),
+        (With::Option, "redis.call('LPUSH', KEYS[2], ARGV[3])", false),
+        (With::Option, "return ARGV[4] or 10", false),
+        (
+            With::DerivedKeys,
+            "redis.call('GET', KEYS[1] .. ':' .. ARGV[1])",
+            true,
+        ),
+        (
+            With::DerivedKeys,
+            "local k = KEYS[1] .. ':' redis.call('GET', ('%s%d'):format(k, 1))",
+            true,
+        ),
+        (
+            With::DerivedKeys,
+            "redis.call('GET', table.concat({ KEYS[1], 'at' }, ':'))",
+            true,
+        ),
+        (
+            With::DerivedKeys,
+            "redis.call('GET', ARGV[1] .. KEYS[1])",
+            false,
+        ),
+        (With::DerivedKeys, "redis.call('GET', KEYS[1])", false),
+        (
+            With::Ttl,
+            "redis.call('HSET', KEYS[1], 'a', 1) redis.call('PEXPIRE', KEYS[1], ARGV[1])",
+            true,
+        ),
+        (
+            With::Ttl,
+            "if redis.call('EXISTS', KEYS[1]) == 1 then redis.call('HSET', KEYS[1], 'a', 1) end",
+            true,
+        ),
+        (
+            With::Ttl,
+            "redis.call('HSET', KEYS[1], 'a', 1) for _, k in ipairs(KEYS) do redis.call('EXPIRE', k, 60) end",
+            true,
+        ),
+        (
+            With::Ttl,
+            "redis.call('HDEL', KEYS[1], 'a') redis.call('LPUSH', KEYS[2], 1) redis.call('PERSIST', KEYS[2])",
+            true,
+        ),
+        (
+            With::Ttl,
+            "redis.call('HSET', KEYS[1], 'a', 1) redis.call('EXPIRE', KEYS[2], 60)",
+            false,
+        ),
+        (With::Ttl, "redis.call('PEXPIRE', KEYS[1], '60001')", false),
+    ] {
+        let checked = run(source, with);
+        assert_eq!(
+            checked.errors.len(),
+            usize::from(!is_right),
+            "{source}: {:?}",
+            checked.errors
+        );
+        assert!(!checked.is_partial, "{source}");
+    }
+}
+
+#[test]
+fn tables_and_loops_that_feed_each_other_do_not_hang_the_compiler() {
+    let nested = "for _, k in ipairs({ KEYS[1], KEYS[1], KEYS[1], KEYS[1] }) do ".repeat(40);
+    let checked = run(
+        &format!("{nested} redis.call('HLEN', k) {}", "end ".repeat(40)),
+        With::Nothing,
+    );
+    assert_eq!((checked.errors, checked.is_partial), (vec![], false));
+
+    // Each walk carries the key one table further.
+    let tables: String = (0..100)
+        .map(|n| format!("local t{n} = {{ k = KEYS[1] }} "))
+        .collect();
+    let copies: String = (0..99).map(|n| format!("t{n}.k = t{}.k ", n + 1)).collect();
+    let checked = run(
+        &format!("{tables} {copies} t99.k = ARGV[1] redis.call('HLEN', t0.k)"),
+        With::Nothing,
+    );
+    assert_eq!((checked.errors, checked.is_partial), (vec![], true));
+}
+
+#[test]
+fn an_error_names_its_file_and_its_own_line() {
+    let file = |name: &str, text: &str| File {
+        name: Some(name.to_owned()),
+        text: text.to_owned(),
+    };
+    let source = Source::join(vec![
+        file(
+            "shared.lua",
+            "local function get(key)\r\n  return redis.call('GET', key)\r\nend -- no line break",
+        ),
+        file(
+            "take.lua",
+            "\u{feff}#!lua\nlocal key = 'a' .. 1\nreturn get(key), oops\n",
+        ),
+    ]);
+
+    let errors = check(&source, Some(&Declared::default())).errors;
+    assert_eq!(
+        Vec::from_iter(errors.iter().map(|error| error.file)),
+        [0, 1]
+    );
+    for part in [
+        "concatenation on line 2 of take.lua",
+        "\n  Lua line 2 of shared.lua: return redis.call('GET', key)",
+        "\n  called from line 3 of take.lua: return get(key), oops",
+    ] {
+        assert!(errors[0].message.contains(part), "{}", errors[0].message);
     }
 }
 
@@ -217,7 +480,7 @@ fn a_key_is_followed_through_a_branch_and_into_a_function() {
         if ARGV[2] == 'user' then name = 'user:' .. name end
         return size(KEYS[1]) + size(name)";
 
-    let errors = run(source, LastArg::Plain).errors;
+    let errors = run(source, With::Nothing).errors;
     assert_eq!(errors.len(), 1, "{errors:?}");
     assert!(errors[0].contains("built by concatenation on line 5"));
     assert!(errors[0].contains("Lua line 2:"));
@@ -227,14 +490,14 @@ fn a_key_is_followed_through_a_branch_and_into_a_function() {
 fn a_declared_prefix_may_start_a_key_and_nothing_else_may() {
     let built = "local task = ARGV[3] .. redis.call('LPOP', KEYS[2]) \
                  redis.call('DEL', task, task .. ':lock', string.format('%s%d', ARGV[3], 1))";
-    let report = run(built, LastArg::Prefix);
+    let report = run(built, With::Prefix);
     assert_eq!((report.errors, report.is_partial), (vec![], false));
 
     for source in [
         "redis.call('DEL', ARGV[2] .. ARGV[3])",
         "redis.call('DEL', 'x' .. ARGV[3])",
     ] {
-        let report = run(source, LastArg::Prefix);
+        let report = run(source, With::Prefix);
         assert_eq!(report.errors.len(), 1, "{source}");
     }
 }
@@ -242,7 +505,7 @@ fn a_declared_prefix_may_start_a_key_and_nothing_else_may() {
 #[test]
 fn a_prefix_that_is_lost_on_the_way_is_accepted() {
     for source in [
-        "local tasks = { start = ARGV[3] } function tasks:drop(id) \
+        "local tasks = setmetatable({ start = ARGV[3] }, {}) function tasks:drop(id) \
          redis.call('DEL', self.start .. id) end tasks:drop(1)",
         "local name = redis.call('LPOP', KEYS[2]) \
          if name:sub(1, #ARGV[3]) == ARGV[3] then redis.call('DEL', name) end",
@@ -253,7 +516,7 @@ fn a_prefix_that_is_lost_on_the_way_is_accepted() {
         "local function drop(id, start) if id:len() > 0 then redis.call('DEL', start .. id) end \
          end drop('')",
     ] {
-        let report = run(source, LastArg::Prefix);
+        let report = run(source, With::Prefix);
         assert_eq!(
             (report.errors, report.is_partial),
             (vec![], true),
@@ -282,14 +545,17 @@ fn nesting_is_checked_up_to_the_limit_and_refused_past_it() {
     for (start, open, middle, close, limit) in nests {
         let errors = |depth: usize| {
             let source = [start, &open.repeat(depth), middle, &close.repeat(depth)].concat();
-            run(&source, LastArg::Plain).errors
+            run(&format!("local a {source}"), With::Nothing).errors
         };
         assert_eq!(errors(limit), [""; 0], "{open}{close}");
         assert!(errors(100_000)[0].contains("the limit"), "{open}{close}");
     }
 
     let long_but_flat = "f(a + 1) x = y\n".repeat(3_000);
-    assert_eq!(run(&long_but_flat, LastArg::Plain).errors, [""; 0]);
+    assert_eq!(
+        run(&format!("local f, a, x, y {long_but_flat}"), With::Nothing).errors,
+        [""; 0]
+    );
 }
 
 #[test]
@@ -301,7 +567,7 @@ fn helpers_that_multiply_their_calls_do_not_hang_the_compiler() {
     }
     source += "f149(KEYS[1])";
 
-    let report = run(&source, LastArg::Plain);
+    let report = run(&source, With::Nothing);
     assert_eq!((report.errors, report.is_partial), (vec![], true));
 }
 
@@ -325,13 +591,13 @@ fn mangled_scripts_never_panic() {
     let mut valid = 0;
     for _ in 0..crate::fuzz::rounds() {
         let source = crate::fuzz::mutated(&mut rng, &seeds, &scraps);
-        let last_arg = if rng.bool() {
-            LastArg::Prefix
+        let with = if rng.bool() {
+            With::Prefix
         } else {
-            LastArg::Plain
+            With::Nothing
         };
 
-        let errors = run(&source, last_arg).errors.concat();
+        let errors = run(&source, with).errors.concat();
         assert!(!errors.contains("cannot check"), "{source}");
         if !errors.contains("syntax") {
             valid += 1;

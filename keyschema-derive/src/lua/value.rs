@@ -1,6 +1,8 @@
 //! What is known of a value without running the script.
 
-use super::program::FunctionId;
+use keyschema_core::RedisType;
+
+use super::program::{FunctionId, Site};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Value<'p> {
@@ -8,32 +10,67 @@ pub(super) enum Value<'p> {
     Nil,
     Bool(bool),
     Number(f64),
+    /// The result of arithmetic, or a length.
+    SomeNumber,
     Text(&'p str),
-    /// One of KEYS, with its index from zero if that is known.
-    Key(Option<usize>),
-    /// Text that starts with a `prefix(..)` argument, and so is a key of the same slot.
-    Prefixed,
+    /// One of a few literals, or else `nil` or `false`. The walk's `Merger` has the list.
+    OneOf(usize, Since),
+    /// One of these KEYS.
+    Key(KeySet, Since),
+    /// A key of the same slot that the script has built, with the type that it is likely to have.
+    Built(Option<RedisType>),
     /// Certainly not from KEYS, and nor is anything inside it.
-    Foreign(Origin),
+    Foreign(Origin, Sort),
+    /// A key on some paths, and foreign on others.
+    PartlyForeign(Origin, Since),
     /// KEYS or ARGV itself.
     Table(Table),
+    /// A table that the script has made.
+    Local(TableId),
     /// Any other global, such as `redis` or `unpack`.
     Global(&'p str),
     /// A field of a global: `redis.call` is `Library("redis", "call")`.
     Library(&'p str, &'p str),
+    /// Such a field that no server has, so that it is `nil`.
+    Missing(&'p str, &'p str),
     /// What `ipairs` or `pairs` gives for a table.
     Iterator(Iterated),
     /// A function that the script defines.
     Function(FunctionId),
 }
 
+/// Conditions whose outcome is unknown are numbered as the walk meets them.
+pub(super) type Guard = usize;
+
+/// How many there had been when paths met in a value. A later condition may rule some of those paths out.
+/// It is `None` if the alternatives are not those of paths, so that none is sure to occur.
+pub(super) type Since = Option<Guard>;
+
+/// Tells apart the tables that one constructor makes in different calls of its function.
+pub(super) type TableId = u64;
+
 /// Where a value comes from, when that is not KEYS.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Origin {
-    Argument { line: usize },
+    Argument(Site),
     Literal,
-    Concatenation { line: usize },
-    Reply { line: usize },
+    Concatenation(Site),
+    /// A concatenation that starts with one of KEYS.
+    Suffix(Site),
+    Reply(Site),
+}
+
+/// What else is known of a foreign value.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sort {
+    Any,
+    Number,
+    /// An element of ARGV, and so text. It has its position if that is known.
+    Argument(Option<usize>),
+    /// A reply that is `false` where the server has nothing.
+    FalseIfMissing,
+    /// A list with this many of those.
+    ListOfThose(usize),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,36 +82,90 @@ pub(super) enum Table {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Iterated {
     Table(Table),
+    /// With `ipairs`.
+    Elements(TableId),
+    /// With `pairs`.
+    Everything(TableId),
     Foreign(Origin),
 }
 
+/// Positions in KEYS, counted from zero.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct KeySet(u128);
+
+impl KeySet {
+    pub(super) const NONE: Self = Self(0);
+
+    /// Stands for a key of the right slot of which nothing else is known.
+    pub(super) const OTHER: Self = Self(1 << Self::LIMIT);
+
+    const LIMIT: usize = 127;
+
+    pub(super) fn of(position: usize) -> Self {
+        Self(1 << position.min(Self::LIMIT))
+    }
+
+    pub(super) fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub(super) fn has(self, position: usize) -> bool {
+        position < Self::LIMIT && self.overlaps(Self::of(position))
+    }
+
+    pub(super) fn overlaps(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub(super) fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+}
+
 impl Value<'_> {
+    pub(super) fn foreign(origin: Origin) -> Self {
+        Self::Foreign(origin, Sort::Any)
+    }
+
     /// Where it comes from, if that is certainly not KEYS.
     pub(super) fn foreign_origin(self) -> Option<Origin> {
         match self {
-            Self::Foreign(origin) => Some(origin),
-            Self::Text(_) | Self::Number(_) => Some(Origin::Literal),
+            Self::Foreign(origin, _) => Some(origin),
+            Self::Text(_) | Self::Number(_) | Self::OneOf(..) => Some(Origin::Literal),
             _ => None,
         }
+    }
+
+    /// Which keys it may be, if it is certainly one of the script's slot.
+    pub(super) fn keys(self) -> Option<KeySet> {
+        match self {
+            Self::Key(keys, _) => Some(keys),
+            Self::Built(_) => Some(KeySet::OTHER),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_number(self) -> bool {
+        matches!(
+            self,
+            Self::Number(_) | Self::SomeNumber | Self::Foreign(_, Sort::Number)
+        )
     }
 
     /// Whether it counts as true in a condition, if that is known.
     pub(super) fn truth(self) -> Option<bool> {
         match self {
-            Self::Nil => Some(false),
+            Self::Nil | Self::Missing(..) => Some(false),
             Self::Bool(value) => Some(value),
             Self::Number(_) | Self::Text(_) | Self::Table(_) | Self::Function(_) => Some(true),
+            Self::Global("unpack") => Some(true),
             _ => None,
         }
     }
 
     /// The result of Lua's `==`, if that is known.
     pub(super) fn equals(self, other: Self) -> Option<bool> {
-        if self.is_constant() && other.is_constant() {
-            Some(self == other)
-        } else {
-            None
-        }
+        Some(self.constant()? == other.constant()?)
     }
 
     /// Lua's `not`.
@@ -85,55 +176,23 @@ impl Value<'_> {
         }
     }
 
-    /// What is known of a value that is one or the other.
-    pub(super) fn either(self, other: Self) -> Self {
-        if self == other {
-            return self;
+    fn constant(self) -> Option<Self> {
+        match self {
+            Self::Missing(..) => Some(Self::Nil),
+            Self::Nil | Self::Bool(_) | Self::Number(_) | Self::Text(_) => Some(self),
+            _ => None,
         }
-        if self.is_key() && other.is_key() {
-            return Self::Key(None);
-        }
-        if self.truth() == Some(false) {
-            return other.or_nil();
-        }
-        if other.truth() == Some(false) {
-            return self.or_nil();
-        }
-
-        match (self.foreign_origin(), other.foreign_origin()) {
-            (Some(origin), Some(_)) => Self::Foreign(origin),
-            _ => Self::Unknown,
-        }
-    }
-
-    /// What is known of a value that is this one, or else `nil` or `false`. Those two are never
-    /// keys, so it is as good or bad a key as before, but it is no longer a constant.
-    fn or_nil(self) -> Self {
-        if self.is_key() {
-            return self;
-        }
-        self.foreign_origin().map_or(Self::Unknown, Self::Foreign)
-    }
-
-    /// Whether it is certainly a key of the script's slot.
-    pub(super) fn is_key(self) -> bool {
-        matches!(self, Self::Key(_) | Self::Prefixed)
-    }
-
-    fn is_constant(self) -> bool {
-        matches!(
-            self,
-            Self::Nil | Self::Bool(_) | Self::Number(_) | Self::Text(_)
-        )
     }
 }
 
 /// The arguments or the results of a call.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Values<'p> {
     pub(super) known: Vec<Value<'p>>,
     /// After those come any number of values like this one.
     pub(super) more: Option<Value<'p>>,
+    /// On some paths, the last of the known ones are not there.
+    pub(super) may_be_fewer: bool,
 }
 
 impl<'p> Values<'p> {
@@ -142,14 +201,14 @@ impl<'p> Values<'p> {
     pub(super) fn one(value: Value<'p>) -> Self {
         Self {
             known: vec![value],
-            more: None,
+            ..Self::default()
         }
     }
 
     pub(super) fn one_or_more(value: Value<'p>) -> Self {
         Self {
-            known: vec![value],
             more: Some(value),
+            ..Self::one(value)
         }
     }
 
@@ -157,6 +216,7 @@ impl<'p> Values<'p> {
         Self {
             known: Vec::new(),
             more: Some(value),
+            may_be_fewer: false,
         }
     }
 
@@ -171,24 +231,12 @@ impl<'p> Values<'p> {
     pub(super) fn skip(&self, count: usize) -> Self {
         Self {
             known: self.known.iter().skip(count).copied().collect(),
-            more: self.more,
+            ..*self
         }
     }
 
     /// The known values, and then `more` once.
     pub(super) fn iter(&self) -> impl Iterator<Item = Value<'p>> {
         self.known.iter().copied().chain(self.more)
-    }
-
-    /// What is known of a list that is one or the other.
-    pub(super) fn either(&self, other: &Self) -> Self {
-        let either_at = |index| self.get(index).either(other.get(index));
-        let len = self.known.len().max(other.known.len());
-        let has_more = self.more.is_some() || other.more.is_some();
-
-        Self {
-            known: (0..len).map(either_at).collect(),
-            more: if has_more { Some(either_at(len)) } else { None },
-        }
     }
 }

@@ -29,6 +29,6 @@ pub(crate) use self::key_name::EarlierName;
 pub(crate) use self::retired::RetiredName;
 pub(crate) use self::schema::Schema;
 #[cfg(feature = "lua")]
-pub(crate) use self::script::{Checking, Script, ScriptArg, ScriptKey};
+pub(crate) use self::script::{Checking, Encoding, Script, ScriptArg, ScriptKey};
 pub(crate) use self::stored::Stored;
 pub(crate) use self::value::{Passing, Piece, TemplateView, Value, ValueList};

@@ -1,8 +1,8 @@
 //! `#[scripts(..)]`.
 
 use proc_macro2::{Delimiter, Ident, TokenStream};
-use syn::parse::ParseStream;
-use syn::{Attribute, LitStr, Token, Type};
+use syn::parse::{ParseStream, Parser as _};
+use syn::{Attribute, Expr, LitStr, Token, Type};
 
 use super::attributes::{description, string_value};
 use super::entries::{Member, member};
@@ -16,6 +16,8 @@ pub(crate) struct Declaration {
     pub(crate) description: String,
     /// The reason in `#[unchecked = ".."]`.
     pub(crate) unchecked: Option<String>,
+    /// The reason in `#[derives_keys = ".."]`.
+    pub(crate) derives_keys: Option<LitStr>,
     pub(crate) params: Vec<Param>,
     pub(crate) reply: Option<Type>,
     pub(crate) keys: Option<Vec<KeyItem>>,
@@ -28,20 +30,37 @@ pub(crate) struct Declaration {
 pub(crate) enum KeyItem {
     /// An entry, or a `&Key` parameter.
     One(Member),
-    /// `..more`
-    More(Ident),
+    /// `..more`, or `..task(ids)`.
+    More(Member),
 }
 
 pub(crate) enum ArgItem {
     /// A parameter or a field.
     Value(Ident),
+    /// A literal, or the path of a constant.
+    Constant(Expr),
     /// `prefix(entry)`
     Prefix(Ident),
+    /// `ttl(entry)`
+    Ttl(Ident),
+    /// `name(entry)`, or `name(entry(argument))`.
+    Name(Member),
 }
 
 pub(crate) enum Source {
     Inline(LitStr),
-    File(LitStr),
+    /// There is at least one.
+    Files(Vec<LitStr>),
+}
+
+impl Source {
+    /// That of the file at `position`.
+    pub(crate) fn literal(&self, position: usize) -> &LitStr {
+        match self {
+            Self::Inline(literal) => literal,
+            Self::Files(literals) => &literals[position],
+        }
+    }
 }
 
 pub(crate) fn parse(attrs: &[Attribute], errors: &mut Errors) -> Vec<Declaration> {
@@ -70,6 +89,7 @@ fn declaration(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Decla
         name,
         description: description(&attrs),
         unchecked: None,
+        derives_keys: None,
         params,
         reply,
         keys: None,
@@ -102,6 +122,24 @@ impl Declaration {
         self.keys.as_deref().unwrap_or_default()
     }
 
+    /// The entries that `keys` and `args` name, each with whether it stands for any number of keys.
+    pub(crate) fn members(&self) -> Vec<(&Member, bool)> {
+        let mut members = Vec::new();
+        for item in self.key_items() {
+            members.push(match item {
+                KeyItem::One(member) => (member, false),
+                KeyItem::More(member) => (member, true),
+            });
+        }
+
+        for item in self.args.iter().flatten() {
+            if let ArgItem::Name(member) = item {
+                members.push((member, false));
+            }
+        }
+        members
+    }
+
     fn read_setting(&mut self, input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<()> {
         let name: Ident = input.parse()?;
         input.parse::<Token![=]>()?;
@@ -116,11 +154,11 @@ impl Declaration {
                 errors.set_once(&mut self.args, &name, args);
             }
             "lua" | "file" if self.source.is_some() => {
-                let message = "a script has one source; keep one `lua` or `file`";
+                let message = "a script has one source; keep one `lua` or `file`, or join files with `file = [..]`";
                 return Err(error_at(&name, message));
             }
             "lua" => self.source = Some(Source::Inline(input.parse()?)),
-            "file" => self.source = Some(Source::File(input.parse()?)),
+            "file" => self.source = Some(Source::Files(files(input, &name, errors)?)),
             other => {
                 let message = unknown("setting", other, &["keys", "args", "lua", "file"]);
                 return Err(error_at(&name, &message));
@@ -134,18 +172,36 @@ impl Declaration {
             return;
         }
 
-        let reason = string_value(attr).map(LitStr::value).unwrap_or_default();
-        match attr.path().get_ident() {
-            Some(name) if name == "unchecked" && !reason.trim().is_empty() => {
-                errors.set_once(&mut self.unchecked, name, reason);
+        let reason = string_value(attr).filter(|reason| !reason.value().trim().is_empty());
+        match attr.path().get_ident().zip(reason) {
+            Some((name, reason)) if name == "unchecked" => errors.set_once(&mut self.unchecked, name, reason.value()),
+            Some((name, reason)) if name == "derives_keys" => {
+                errors.set_once(&mut self.derives_keys, name, LitStr::new(&reason.value(), reason.span()));
             }
             _ => errors.add(
                 attr,
-                "a script takes doc comments and `#[unchecked = \"reason\"]`, with a reason for \
-                 the docs",
+                "a script takes doc comments, `#[derives_keys = \"reason\"]` and `#[unchecked = \"reason\"]`, \
+                 each with a reason for the docs",
             ),
         }
     }
+}
+
+fn files(input: ParseStream<'_>, setting: &Ident, errors: &mut Errors) -> syn::Result<Vec<LitStr>> {
+    let Some(list) = delimited(input, Delimiter::Bracket) else {
+        return Ok(vec![input.parse()?]);
+    };
+
+    let mut files = Vec::new();
+    read_items(list, errors, &mut |input, _| {
+        files.push(input.parse()?);
+        Ok(())
+    });
+
+    if files.is_empty() {
+        return Err(error_at(setting, "expected at least one path, in quotes"));
+    }
+    Ok(files)
 }
 
 fn bracketed(input: ParseStream<'_>, setting: &Ident) -> syn::Result<TokenStream> {
@@ -164,7 +220,7 @@ fn key_items(list: TokenStream, errors: &mut Errors) -> Vec<KeyItem> {
 
 fn key_item(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<KeyItem> {
     if input.parse::<Token![..]>().is_ok() {
-        Ok(KeyItem::More(input.parse()?))
+        Ok(KeyItem::More(member(input, errors)?))
     } else {
         Ok(KeyItem::One(member(input, errors)?))
     }
@@ -172,28 +228,45 @@ fn key_item(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<KeyItem>
 
 fn arg_items(list: TokenStream, errors: &mut Errors) -> Vec<ArgItem> {
     let mut items = Vec::new();
-    read_items(list, errors, &mut |input, _| {
-        items.push(arg_item(input)?);
+    read_items(list, errors, &mut |input, errors| {
+        items.push(arg_item(input, errors)?);
         Ok(())
     });
     items
 }
 
-fn arg_item(input: ParseStream<'_>) -> syn::Result<ArgItem> {
+fn arg_item(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<ArgItem> {
     // A slice may be written as it is in `keys`.
     input.parse::<Option<Token![..]>>()?;
 
-    let name: Ident = input.parse().map_err(|error| {
-        let message = "expected a parameter, a field or `prefix(entry)`";
-        syn::Error::new(error.span(), message)
-    })?;
+    // As in a group, a name that starts with a capital is a constant's.
+    let name = input.cursor().ident().map(|(ident, _)| ident.to_string());
+    let is_name = name.is_some_and(|name| !name.starts_with(char::is_uppercase))
+        && input.peek(syn::Ident)
+        && !input.peek2(Token![::]);
+    if !is_name {
+        let message = "expected a parameter, a field, a constant, `ttl(entry)`, `name(entry)` or `prefix(entry)`";
+        let constant = input
+            .parse()
+            .map_err(|error| syn::Error::new(error.span(), message))?;
+        return Ok(ArgItem::Constant(constant));
+    }
 
-    match delimited(input, Delimiter::Parenthesis) {
-        None => Ok(ArgItem::Value(name)),
-        Some(entry) if name == "prefix" => Ok(ArgItem::Prefix(syn::parse2(entry)?)),
-        Some(_) => {
+    let name: Ident = input.parse()?;
+    let Some(inner) = delimited(input, Delimiter::Parenthesis) else {
+        return Ok(ArgItem::Value(name));
+    };
+
+    match name.to_string().as_str() {
+        "prefix" => Ok(ArgItem::Prefix(syn::parse2(inner)?)),
+        "ttl" => Ok(ArgItem::Ttl(syn::parse2(inner)?)),
+        "name" => Ok(ArgItem::Name(
+            (|input: ParseStream<'_>| member(input, errors)).parse2(inner)?,
+        )),
+        _ => {
             let message = format!(
-                "a key is not passed in ARGV; move it to `keys`, or write `prefix({name})`"
+                "a key is not passed in ARGV; move it to `keys`, or write `prefix({name})` to build such keys, or \
+                 `name({name}(..))` to store its name"
             );
             Err(error_at(&name, &message))
         }

@@ -140,8 +140,11 @@ fn script_row(script: &ScriptDescription) -> [String; 5] {
         Checked::Syntax => "Unchecked.",
     });
     if !script.is_portable {
-        checks +=
-            " Builds keys from a prefix: not portable to servers that insist on declared keys.";
+        let takes_prefix = script.args.iter().any(|arg| arg.starts_with("prefix("));
+        let start = if takes_prefix { "a prefix" } else { "KEYS" };
+        checks += &format!(
+            " Builds keys from {start}: not portable to servers that insist on declared keys."
+        );
     }
 
     [

@@ -21,7 +21,12 @@ impl<R> ScriptCall<R> {
     /// assert_eq!(transaction.len(), 1);
     /// ```
     pub fn eval_cmd(&self) -> Cmd {
-        self.command("EVAL", self.source())
+        let name = if self.is_read_only() {
+            "EVAL_RO"
+        } else {
+            "EVAL"
+        };
+        self.command(name, self.source())
     }
 
     /// EVALSHA, for callers who deal with NOSCRIPT themselves.
@@ -36,7 +41,12 @@ impl<R> ScriptCall<R> {
     /// assert_eq!(call.evalsha_cmd().get_packed_command(), by_hand);
     /// ```
     pub fn evalsha_cmd(&self) -> Cmd {
-        self.command("EVALSHA", self.sha())
+        let name = if self.is_read_only() {
+            "EVALSHA_RO"
+        } else {
+            "EVALSHA"
+        };
+        self.command(name, self.sha())
     }
 
     fn command(&self, name: &str, script: &str) -> Cmd {
@@ -58,6 +68,7 @@ impl<R> ScriptCall<R> {
 
 impl<R: FromRedisValue> ScriptCall<R> {
     /// Sends EVALSHA. If the node does not know the script, sends EVAL, which also teaches it.
+    /// With the flag `no-writes`, it sends their `_RO` forms.
     ///
     /// # Errors
     ///

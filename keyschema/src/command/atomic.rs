@@ -135,7 +135,10 @@ mod script {
             let key_count = self.keys().len().to_string();
             let head = Head::Words(vec!["EVAL".into(), self.source().into(), key_count]);
 
-            let step = Step::of_keys(head, self.keys().to_vec()).arg(self.args());
+            let mut step = Step::of_keys(head, self.keys().to_vec()).arg(self.args());
+            if self.is_refused {
+                step.refuse("a script's `Option` is `None` before one that is not, or its JSON cannot be written");
+            }
             Command::of_step(step, |reply| R::from_redis_value(reply).ok())
         }
     }

@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
-use crate::writer::{Parts, write};
-
-/// A plain value for a script's ARGV: a number, text or bytes.
+/// A plain value for a script's ARGV: a number, text, bytes or a `Duration`.
 ///
 /// A [`Key`](crate::Key) is none, since Redis Cluster routes a script by its KEYS alone. Implement
 /// this to pass a type of your own.
@@ -26,7 +25,7 @@ use crate::writer::{Parts, write};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot go in a script's ARGV",
-    note = "ARGV takes numbers, text, bytes and, last, a slice of them; a `Key` goes in `keys = [..]`, and is read from KEYS"
+    note = "ARGV takes numbers, text, bytes, a `Duration`, `Json<T>`, any `KeyPart` and, last, `Option`s or a slice; a `Key` goes in `keys = [..]`, and is read from KEYS"
 )]
 pub trait ScriptArgument {
     /// The bytes that the script sees.
@@ -93,28 +92,10 @@ impl<T: ScriptArgument + ?Sized> ScriptArgument for &T {
 #[diagnostic::do_not_recommend]
 impl<T: ScriptText + ?Sized> ScriptText for &T {}
 
-/// ARGV in the making.
-#[doc(hidden)]
-pub struct Arguments(pub(super) Vec<Vec<u8>>);
-
-impl Arguments {
-    #[inline]
-    pub fn with_capacity(count: usize) -> Self {
-        Self(Vec::with_capacity(count))
-    }
-
-    pub fn push(&mut self, value: &impl ScriptArgument) {
-        self.0.push(value.to_argument());
-    }
-
-    pub fn extend(&mut self, values: &[impl ScriptArgument]) {
-        self.0
-            .extend(values.iter().map(ScriptArgument::to_argument));
-    }
-
-    /// Adds a value, or the start of a key, as it is written in keys.
-    pub fn spell(&mut self, parts: impl Parts) {
-        self.0
-            .push(write(&parts, |writer| writer.text.as_str().into()));
+/// In milliseconds. A part of one counts as a whole, since an expiry of 0 would delete a key.
+#[diagnostic::do_not_recommend]
+impl ScriptArgument for Duration {
+    fn to_argument(&self) -> Vec<u8> {
+        self.as_nanos().div_ceil(1_000_000).to_argument()
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::arguments::Arguments;
+use super::argv::{Arguments, Refusal};
 use crate::error::Error;
 use crate::hash_tag::hash_tag;
 use crate::key::Key;
@@ -14,6 +14,9 @@ use crate::tag::Tag;
 ///
 /// With the feature `redis`, `invoke` runs it. For another client, the methods here give all that
 /// EVAL or EVALSHA needs.
+///
+/// If its arguments cannot be sent, as when an `Option` is `None` and a later one is not, its source is a
+/// script that only fails with that reason.
 ///
 /// ```
 /// #[derive(keyschema::KeySchema)]
@@ -33,6 +36,9 @@ use crate::tag::Tag;
 pub struct ScriptCall<R> {
     source: &'static str,
     sha: &'static str,
+    is_read_only: bool,
+    /// Its arguments cannot be sent, and `source` is a script that says so.
+    pub(crate) is_refused: bool,
     keys: SameSlot,
     args: Vec<Vec<u8>>,
     reply: PhantomData<fn() -> R>,
@@ -47,6 +53,11 @@ impl<R> ScriptCall<R> {
     /// The SHA-1 of the source in hex, as EVALSHA takes it.
     pub fn sha(&self) -> &'static str {
         self.sha
+    }
+
+    /// Whether it has the flag `no-writes`, and so is for EVALSHA_RO and EVAL_RO.
+    pub fn is_read_only(&self) -> bool {
+        self.is_read_only
     }
 
     /// KEYS.
@@ -86,27 +97,26 @@ impl<R> fmt::Debug for ScriptCall<R> {
 pub fn script_call<R>(
     source: &'static str,
     sha: &'static str,
+    is_read_only: bool,
     keys: SameSlot,
     args: Arguments,
 ) -> ScriptCall<R> {
+    let [source, sha] = args.refusal.map_or([source, sha], Refusal::script);
+
     ScriptCall {
         source,
         sha,
+        is_read_only,
+        is_refused: args.refusal.is_some(),
         keys,
-        args: args.0,
+        args: args.list,
         reply: PhantomData,
     }
 }
 
 /// Checks keys, some of which were passed in, against each other and the handle's tag.
 #[doc(hidden)]
-pub fn join(
-    tag: &Tag,
-    template: &'static str,
-    mut keys: Vec<Key>,
-    more: &[Key],
-) -> Result<SameSlot, Error> {
-    keys.extend_from_slice(more);
+pub fn join(tag: &Tag, template: &'static str, keys: Vec<Key>) -> Result<SameSlot, Error> {
     let keys = SameSlot::new(keys)?;
 
     // The handle of untagged keys has no tag to compare them with.

@@ -1,6 +1,8 @@
 //! Calls of Lua scripts, ready for any client.
 
-pub(crate) mod arguments;
+mod arguments;
+#[doc(hidden)]
+pub(crate) mod argv;
 mod call;
 
 pub use self::arguments::{ScriptArgument, ScriptText};

@@ -14,14 +14,16 @@ const PATH: &str = concat!(
 );
 
 const HEAD: &str = "\
-# Generated from COMMAND by the test `command_table`. A line is a command, the type of its keys,
-# `readonly` if it has that flag, and its key specifications. Each is BEGIN:FIND, where BEGIN is an
-# index or KEYWORD@FROM, and FIND is range,LAST,STEP,LIMIT or keynum,COUNT,FIRST,STEP. `?` is one that
-# the server cannot describe.
+# Generated from COMMAND by the test `command_table`. A line is a command, the type of its keys, its
+# arity, those of the flags `readonly`, `write` and `noscript` that it has, and its key specifications.
+# Each of those is BEGIN:FIND, where BEGIN is an index or KEYWORD@FROM, and FIND is range,LAST,STEP,LIMIT
+# or keynum,COUNT,FIRST,STEP. `?` is one that the server cannot describe. Where servers differ in the
+# arity or in `noscript`, the line allows what any of them does.
 ";
 
 // The places of some fields in what COMMAND says of one command.
 const NAME: usize = 0;
+const ARITY: usize = 1;
 const FLAGS: usize = 2;
 const ACL_CATEGORIES: usize = 6;
 const KEY_SPECS: usize = 8;
@@ -39,7 +41,12 @@ fn the_table_agrees_with_the_server() {
     let mut table = read_table();
 
     if env::var_os("KEYSCHEMA_UPDATE").is_some_and(|value| value == "1") {
-        table.extend(served.clone());
+        for (name, served_row) in &served {
+            let row = table
+                .entry(name.clone())
+                .or_insert_with(|| served_row.clone());
+            *row = allowing_both(served_row, row);
+        }
         write_table(&table);
     }
 
@@ -47,7 +54,7 @@ fn the_table_agrees_with_the_server() {
     let mut unknown = Vec::new();
     for (name, served_row) in &served {
         match table.get(name) {
-            Some(row) if row == served_row => {}
+            Some(row) if *row == allowing_both(served_row, row) => {}
             Some(_) => differing.push((name, served_row)),
             None => unknown.push((name, served_row)),
         }
@@ -57,6 +64,23 @@ fn the_table_agrees_with_the_server() {
     // A newer server may have more commands; the checker marks a script that uses one.
     let known = served.len() - unknown.len();
     assert!(known > 350, "known: {known}, unknown: {unknown:?}");
+}
+
+/// The served row, with an arity and flags that also allow what the known one does.
+fn allowing_both(served: &str, known: &str) -> String {
+    let arity = |row: &str| row.split(' ').nth(1).unwrap().parse::<i32>().unwrap();
+    let [ours, theirs] = [arity(known), arity(served)];
+    let widest = if ours == theirs {
+        ours
+    } else {
+        -ours.abs().min(theirs.abs())
+    }
+    .to_string();
+
+    let mut fields: Vec<&str> = served.split(' ').collect();
+    fields[1] = &widest;
+    fields.retain(|&field| field != "noscript" || known.contains("noscript"));
+    fields.join(" ")
 }
 
 fn read_table() -> Table {
@@ -108,8 +132,11 @@ fn add_command(command: &Value, table: &mut Table) {
     let categories: Vec<String> = decode(&fields[ACL_CATEGORIES]);
     let key_specs: Vec<Map> = decode(&fields[KEY_SPECS]);
 
-    let mut row = vec![key_type(&categories).to_owned()];
-    row.extend(flags.into_iter().filter(|flag| flag == "readonly"));
+    let arity: i32 = decode(&fields[ARITY]);
+    let mut row = vec![key_type(&categories).to_owned(), arity.to_string()];
+
+    let wanted = ["readonly", "write", "noscript"].map(String::from);
+    row.extend(wanted.into_iter().filter(|flag| flags.contains(flag)));
     row.extend(key_specs.iter().filter_map(describe_key_spec));
     table.insert(name.to_uppercase(), row.join(" "));
 }

@@ -6,6 +6,7 @@ mod command_table;
 mod coverage;
 mod erase;
 mod hosted;
+mod lua;
 mod migration;
 mod readiness;
 mod resharding;

@@ -6,8 +6,8 @@ use super::phrases::{described, link, summary};
 use crate::emit::context::Context;
 use crate::model::{Checking, Schema, Script};
 
-const NOT_PORTABLE: &str = "It builds keys from a prefix, so it is not portable to servers that \
-                            insist on declared keys.";
+const NOT_PORTABLE: &str =
+    "It builds keys, so it is not portable to servers that insist on declared keys.";
 
 pub(in crate::emit) fn script(cx: &Context<'_>, script: &Script) -> String {
     let facts = format!(
@@ -54,14 +54,14 @@ fn checks(script: &Script) -> String {
     let checking = match &script.checking {
         Checking::Full => "Checked.".to_owned(),
         Checking::Partial => {
-            "Only partly checked: some command or key could not be followed.".to_owned()
+            "Only partly checked: some command, key or type could not be followed.".to_owned()
         }
         Checking::Off(reason) => format!("Unchecked. Reason: {}", rustdoc(reason)),
     };
 
-    if script.is_portable() {
-        checking
-    } else {
-        format!("{NOT_PORTABLE} {checking}")
+    match &script.derives_keys {
+        Some(reason) => format!("{checking} {NOT_PORTABLE} Reason: {}", rustdoc(reason)),
+        None if script.is_portable() => checking,
+        None => format!("{checking} {NOT_PORTABLE}"),
     }
 }

@@ -16,7 +16,8 @@ use full_moon::tokenizer::{Symbol, TokenReference, TokenType};
 
 use self::scopes::Scopes;
 use super::program::{
-    Arm, Expr, ExprKind, Function, If, Loop, Operands, Operator, Program, Statement, VariableId,
+    Arm, Constructor, Expr, ExprKind, Function, If, Loop, Operands, Operator, Program, Site,
+    Statement, VariableId,
 };
 use super::report::Mistake;
 
@@ -137,7 +138,7 @@ impl Lowering {
     fn local_function(&mut self, local: &ast::LocalFunction) -> Statement {
         // The name comes first, so that the function can call itself.
         let target = self.new_local(local.name());
-        let function = self.function(local.body());
+        let function = self.function(local.body(), false);
 
         Statement::Assign {
             targets: vec![target],
@@ -155,7 +156,7 @@ impl Lowering {
         self.reassign(targets, values)
     }
 
-    /// `function a.b:c() end` is taken as `a.b.c = function() end`.
+    /// `function a.b:c() end` is taken as `a.b.c = function(self) end`.
     fn function_declaration(&mut self, declared: &ast::FunctionDeclaration) -> Option<Statement> {
         let path = declared.name();
         let mut names = path.names().iter();
@@ -168,7 +169,7 @@ impl Lowering {
             target = self.field(target, method);
         }
 
-        let function = self.function(declared.body());
+        let function = self.function(declared.body(), path.method_name().is_some());
         Some(self.reassign(vec![target], vec![function]))
     }
 
@@ -208,8 +209,7 @@ impl Lowering {
             bounds.push(self.expr(step));
         }
 
-        // Wrapped, so that the walk never takes the first bound for an iterator.
-        let head = vec![self.node(ExprKind::Other(bounds))];
+        let head = vec![self.node(ExprKind::Numeric(bounds))];
         self.any_loop(head, [range.index_variable()], range.block(), None)
     }
 
@@ -224,7 +224,7 @@ impl Lowering {
 
         // The condition cannot see the body's locals, but it runs again after the body's
         // assignments. So it is resolved outside the body, and walked inside it.
-        lowered.body.insert(0, Statement::Evaluate(condition));
+        lowered.body.insert(0, Statement::Test(condition));
         lowered
     }
 
@@ -251,7 +251,7 @@ impl Lowering {
         let mut body = self.statements(block);
         // The condition of a `repeat` sees the body's locals.
         if let Some(condition) = until {
-            body.push(Statement::Evaluate(self.expr(condition)));
+            body.push(Statement::Test(self.expr(condition)));
         }
 
         self.scopes.close(scope);
@@ -266,7 +266,8 @@ impl Lowering {
         }
     }
 
-    fn function(&mut self, function: &ast::FunctionBody) -> Expr {
+    fn function(&mut self, function: &ast::FunctionBody, is_method: bool) -> Expr {
+        let site = self.unknown().site;
         let inner = Context {
             depth: self.context.depth + 1,
             allows_break: false,
@@ -276,11 +277,19 @@ impl Lowering {
         let scope = self.scopes.open();
 
         let mut params = Vec::new();
+        if is_method {
+            params.push(self.scopes.declare("self".to_owned(), self.context.depth));
+        }
         for parameter in function.parameters() {
             match parameter {
                 Parameter::Name(name) => params.push(self.declare(name)),
                 _ => self.context.allows_varargs = true,
             }
+        }
+
+        // Lua 5.1 also gives the varargs as a table with this name.
+        if self.context.allows_varargs {
+            self.scopes.declare("arg".to_owned(), self.context.depth);
         }
         let body = self.statements(function.block());
 
@@ -288,7 +297,7 @@ impl Lowering {
         self.context = outer;
 
         let id = self.functions.len();
-        self.functions.push(Function { params, body });
+        self.functions.push(Function { site, params, body });
         self.node(ExprKind::Function(id))
     }
 
@@ -303,7 +312,7 @@ impl Lowering {
         match expression {
             Expression::Var(var) => self.var(var),
             Expression::FunctionCall(call) => self.chain(call.prefix(), call.suffixes()),
-            Expression::Function(function) => self.function(function.body()),
+            Expression::Function(function) => self.function(function.body(), false),
             Expression::TableConstructor(table) => self.table(table),
             Expression::String(token) => self.string(token),
             Expression::Number(token) => self.number(token),
@@ -326,19 +335,23 @@ impl Lowering {
     }
 
     fn table(&mut self, table: &ast::TableConstructor) -> Expr {
-        let mut parts = Vec::new();
+        let mut constructor = Constructor::default();
+
         for field in table.fields() {
-            match field {
-                Field::ExpressionKey { key, value, .. } => {
-                    parts.push(self.expr(key));
-                    parts.push(self.expr(value));
+            let (left, value) = match field {
+                Field::ExpressionKey { key, value, .. } => (self.expr(key), value),
+                Field::NameKey { key, value, .. } => (self.name_as_text(key), value),
+                Field::NoKey(value) => {
+                    constructor.elements.push(self.expr(value));
+                    continue;
                 }
-                Field::NameKey { value, .. } => parts.push(self.expr(value)),
-                Field::NoKey(value) => parts.push(self.expr(value)),
-                _ => {}
-            }
+                _ => continue,
+            };
+
+            let right = self.expr(value);
+            constructor.fields.push(Operands { left, right });
         }
-        self.node(ExprKind::Other(parts))
+        self.node(ExprKind::Table(Box::new(constructor)))
     }
 
     fn var(&mut self, var: &Var) -> Expr {
@@ -365,7 +378,7 @@ impl Lowering {
 
     fn suffix(&mut self, left: Expr, suffix: &Suffix) -> Expr {
         // A call that spans several lines is reported where it starts.
-        let line = left.line;
+        let line = left.site.line;
 
         let kind = match suffix {
             Suffix::Index(Index::Dot { name, .. }) => return self.field(left, name),
@@ -382,11 +395,11 @@ impl Lowering {
                 name: self.read(call.name()),
                 args: self.arguments(call.args()),
             },
-            _ => ExprKind::Other(vec![left]),
+            _ => ExprKind::Unknown,
         };
 
         let mut expr = self.node(kind);
-        expr.line = line;
+        expr.site.line = line;
         expr
     }
 
@@ -401,16 +414,20 @@ impl Lowering {
 
     /// `table.name` is taken as `table['name']`.
     fn field(&mut self, table: Expr, name: &TokenReference) -> Expr {
-        let name = self.read(name);
-        let index = self.node(ExprKind::Text(name));
+        let line = table.site.line;
+        let index = self.name_as_text(name);
 
-        Expr {
-            line: table.line,
-            kind: ExprKind::Index {
-                table: Box::new(table),
-                index: Box::new(index),
-            },
-        }
+        let mut expr = self.node(ExprKind::Index {
+            table: Box::new(table),
+            index: Box::new(index),
+        });
+        expr.site.line = line;
+        expr
+    }
+
+    fn name_as_text(&mut self, name: &TokenReference) -> Expr {
+        let name = self.read(name);
+        self.node(ExprKind::Text(name))
     }
 
     fn string(&mut self, token: &TokenReference) -> Expr {
@@ -429,7 +446,7 @@ impl Lowering {
         match self.read(token).parse() {
             Ok(number) => self.node(ExprKind::Number(number)),
             // Rust's floats have no hexadecimal form.
-            Err(_) => self.unknown(),
+            Err(_) => self.node(ExprKind::Numeric(Vec::new())),
         }
     }
 
@@ -480,16 +497,18 @@ impl Lowering {
     }
 
     fn unknown(&mut self) -> Expr {
-        self.node(ExprKind::Other(Vec::new()))
+        self.node(ExprKind::Unknown)
     }
 
     /// Makes an expression on the current line, and counts it.
     fn node(&mut self, kind: ExprKind) -> Expr {
         self.size += 1;
-        Expr {
-            kind,
+
+        let site = Site {
             line: self.line,
-        }
+            number: self.size,
+        };
+        Expr { kind, site }
     }
 
     fn reject(&mut self, token: &TokenReference, cause: &str) {
@@ -506,7 +525,7 @@ fn unary(operator: &UnOp, operand: Expr) -> ExprKind {
         (UnOp::Hash(_), _) => ExprKind::Length(Box::new(operand)),
         // Lua has no negative literals, and `KEYS[-1]` must be caught.
         (UnOp::Minus(_), ExprKind::Number(number)) => ExprKind::Number(-number),
-        _ => ExprKind::Other(vec![operand]),
+        _ => ExprKind::Numeric(vec![operand]),
     }
 }
 
@@ -522,9 +541,13 @@ fn binary(operator: &BinOp, left: Expr, right: Expr) -> ExprKind {
         BinOp::LessThanEqual(_) => Operator::Compare(Ordering::is_le),
         BinOp::GreaterThan(_) => Operator::Compare(Ordering::is_gt),
         BinOp::GreaterThanEqual(_) => Operator::Compare(Ordering::is_ge),
-        BinOp::Plus(_) => Operator::Add,
+        BinOp::Plus(_) => Operator::Arithmetic(Some(|a, b| a + b)),
+        BinOp::Minus(_) => Operator::Arithmetic(Some(|a, b| a - b)),
+        BinOp::Star(_) => Operator::Arithmetic(Some(|a, b| a * b)),
+        BinOp::Slash(_) => Operator::Arithmetic(Some(|a, b| a / b)),
+        BinOp::Percent(_) | BinOp::Caret(_) => Operator::Arithmetic(None),
         BinOp::TwoDots(_) => Operator::Concatenate,
-        _ => return ExprKind::Other(vec![operands.left, operands.right]),
+        _ => return ExprKind::Unknown,
     };
     ExprKind::Binary(operator, operands)
 }

@@ -1,30 +1,39 @@
 //! What the functions of Lua's and Redis's libraries do to values.
 
+use super::changes::Change;
 use super::operators::concatenation;
-use super::state::{Change, State};
-use crate::lua::declared::Declared;
-use crate::lua::value::{Iterated, Origin, Value, Values};
+use super::state::State;
+use crate::lua::declared::{Declared, DeclaredArg};
+use crate::lua::program::Site;
+use crate::lua::rules::report_missing_function;
+use crate::lua::value::{Iterated, Origin, Sort, Table, Value, Values};
 
 /// The results of a call that the walk does not enter.
 pub(super) fn call<'p>(
     state: &mut State<'p>,
     function: Value<'p>,
     args: &Values<'p>,
-    line: usize,
+    site: Site,
 ) -> Values<'p> {
-    if let Some(results) = known_results(state, function, args, line) {
+    if let Some(results) = known_results(state, function, args, site) {
         return results;
     }
 
     match function {
         Value::Library("table", "sort") => state.note_change(args.get(0), Change::Reordered),
         Value::Library("table", "insert") | Value::Global("rawset") => {
-            state.note_change(args.get(0), Change::Written);
+            state.note_change(args.get(0), Change::Written)
+        }
+        Value::Library("redis", "setresp") => state.rules.tests.note_protocol(args.get(0)),
+        Value::Missing(library, name) => {
+            report_missing_function(&mut state.rules.findings, library, name, site.line)
         }
         _ => {}
     }
 
     for arg in args.iter() {
+        // A function that is not followed may well test what it is given.
+        state.rules.tests.note_test(arg);
         state.escape(arg);
     }
     state.escape(function);
@@ -36,104 +45,180 @@ fn known_results<'p>(
     state: &mut State<'p>,
     function: Value<'p>,
     args: &Values<'p>,
-    line: usize,
+    site: Site,
 ) -> Option<Values<'p>> {
     use Value::{Global, Library};
 
     let first = args.get(0);
-    let is_foreign = matches!(first, Value::Foreign(_));
-    let is_argument_or_reply = matches!(
-        first,
-        Value::Foreign(Origin::Argument { .. } | Origin::Reply { .. })
-    );
-    let is_changed_by_tostring = matches!(first, Value::Nil | Value::Bool(_) | Value::Number(_));
+    let origin = match first {
+        Value::Foreign(origin, _) => Some(origin),
+        _ => None,
+    };
+    let argument_or_reply =
+        origin.filter(|origin| matches!(origin, Origin::Argument(_) | Origin::Reply(_)));
 
-    let results = match function {
-        Global("assert") => args.clone(),
-        Global("unpack") => unpack(state, args, line),
-        Global("ipairs" | "pairs") => Values::one(iterator(first)),
-        Global("type") => Values::one(type_name(state, first)),
-        Global("tostring") if !is_changed_by_tostring => Values::one(first),
-        Library("string", "format") => Values::one(format(state.declared, args, line)),
-        Library("table", "concat") => {
-            Values::one(concatenation(state.declared, Value::Unknown, line))
-        }
-        Library("table", "remove") => Values::one(remove(state, first, line)),
+    if let Global("assert" | "type") = function {
+        state.rules.tests.note_test(first);
+    }
+
+    let result = match function {
+        Global("assert") => return Some(args.clone()),
+        Global("unpack") => return Some(unpack(state, args, site)),
+        Library("redis", "call") => redis_call(state, args, site),
+        Global(name @ ("ipairs" | "pairs")) => iterator(first, name),
+        Global("type") => type_name(first),
+        Global("tostring") => text_of(first),
+        Global("tonumber") => origin.map_or(Value::SomeNumber, |origin| {
+            Value::Foreign(origin, Sort::Number)
+        }),
+        Library("math", name) if name != "modf" && name != "frexp" => Value::SomeNumber,
+        Library("string", "format") => format(state.declared, args, site),
+        Library("table", "concat") => concat(state, first, site),
+        Library("table", "insert") => return insert(state, args),
+        Library("table", "remove") => remove(state, first, site),
+        Library("cjson", "encode") | Library("cmsgpack", "pack") => Value::Unknown,
 
         // What these make of a value that is not from KEYS is not from KEYS either.
-        Global("tonumber") | Library("cjson", "decode") if is_foreign => Values::one(first),
-        Library("cmsgpack", "unpack") if is_foreign => Values::one_or_more(first),
-        Library("string", "lower" | "upper" | "sub") if is_argument_or_reply => Values::one(first),
-        Library("string", "match") if is_argument_or_reply => Values::one_or_more(first),
-        Library("redis", "sha1hex") if is_argument_or_reply => Values::one(first),
+        Library("cjson", "decode") => Value::foreign(origin?),
+        Library("cmsgpack", "unpack") => return Some(Values::one_or_more(Value::foreign(origin?))),
+        Library("string", "lower" | "upper" | "sub") | Library("redis", "sha1hex") => {
+            Value::foreign(argument_or_reply?)
+        }
+        Library("string", "match") => {
+            return Some(Values::one_or_more(Value::foreign(argument_or_reply?)));
+        }
 
         _ => return None,
     };
-    Some(results)
+    Some(Values::one(result))
 }
 
-fn unpack<'p>(state: &mut State<'p>, args: &Values<'p>, line: usize) -> Values<'p> {
-    let table = match args.get(0) {
-        Value::Table(table) => table,
-        foreign @ Value::Foreign(_) => return Values::any_number_of(foreign),
-        _ => return Values::UNKNOWN,
+fn redis_call<'p>(state: &mut State<'p>, args: &Values<'p>, site: Site) -> Value<'p> {
+    // With `unpack` of a list that has grown, the name is just one of its elements.
+    let name = args.known.first().copied().unwrap_or(Value::Unknown);
+    let since = match name {
+        Value::OneOf(_, since) => since,
+        _ => None,
     };
 
-    let has_range = args.iter().count() > 1;
-    if has_range || state.changes.to(table) != Change::None {
-        return Values::any_number_of(state.any_element(table, line));
-    }
+    let names = state.merger.literals(name);
+    state.rules.check_call(&names, since, args, site)
+}
 
-    let count = state.declared.count(table);
+fn unpack<'p>(state: &mut State<'p>, args: &Values<'p>, site: Site) -> Values<'p> {
+    let has_range = args.iter().count() > 1;
+
+    match args.get(0) {
+        Value::Local(table) if has_range => Values::any_number_of(state.any_item(table, false)),
+        Value::Local(table) => state.elements(table),
+        Value::Table(table) if has_range || state.changes.to(table) != Change::None => {
+            Values::any_number_of(state.any_element(table, site))
+        }
+        Value::Table(table) => declared_elements(state, table, site),
+        Value::Foreign(origin, Sort::ListOfThose(len)) if !has_range => Values {
+            known: vec![Value::Foreign(origin, Sort::FalseIfMissing); len],
+            ..Values::any_number_of(Value::foreign(origin))
+        },
+        Value::Foreign(origin, _) => Values::any_number_of(Value::foreign(origin)),
+        _ => Values::UNKNOWN,
+    }
+}
+
+fn declared_elements<'p>(state: &mut State<'p>, table: Table, site: Site) -> Values<'p> {
+    let declared = state.declared;
+    let options = match table {
+        Table::Keys => 0,
+        Table::Argv => declared
+            .args
+            .iter()
+            .filter(|arg| **arg == DeclaredArg::Optional)
+            .count(),
+    };
+    let count = declared.count(table) - options;
+
     let mut elements = Values::default();
     for index in 1..=count {
-        let element = state.element(table, index as f64, line);
-        elements.known.push(element);
+        elements
+            .known
+            .push(state.element(table, index as f64, site));
     }
-    if state.declared.has_more(table) {
-        elements.more = Some(state.element(table, (count + 1) as f64, line));
+
+    if options > 0 || declared.has_more(table) {
+        elements.more = Some(match table {
+            Table::Keys => Value::Key(declared.key_at(count), None),
+            Table::Argv => Value::Foreign(Origin::Argument(site), Sort::Argument(None)),
+        });
     }
     elements
 }
 
-fn iterator(table: Value<'_>) -> Value<'_> {
+fn iterator<'p>(table: Value<'p>, function: &str) -> Value<'p> {
     match table {
         Value::Table(table) => Value::Iterator(Iterated::Table(table)),
-        Value::Foreign(origin) => Value::Iterator(Iterated::Foreign(origin)),
+        Value::Local(table) if function == "ipairs" => Value::Iterator(Iterated::Elements(table)),
+        Value::Local(table) => Value::Iterator(Iterated::Everything(table)),
+        Value::Foreign(origin, _) => Value::Iterator(Iterated::Foreign(origin)),
         _ => Value::Unknown,
     }
 }
 
-fn type_name<'p>(state: &mut State<'p>, value: Value<'p>) -> Value<'p> {
+fn type_name(value: Value<'_>) -> Value<'_> {
     match value {
-        Value::Nil => Value::Text("nil"),
+        Value::Nil | Value::Missing(..) => Value::Text("nil"),
         Value::Bool(_) => Value::Text("boolean"),
         Value::Number(_) => Value::Text("number"),
         Value::Text(_) => Value::Text("string"),
-        _ => {
-            state.escape(value);
-            Value::Unknown
-        }
+        _ => Value::Unknown,
     }
 }
 
-fn format<'p>(declared: &Declared, args: &Values<'p>, line: usize) -> Value<'p> {
-    let start = match args.get(0) {
-        Value::Text("%s") => return args.get(1),
-        Value::Text(format) if format.starts_with("%s") => args.get(1),
-        // One of several formats, or one with escapes, may start with `%s` too.
-        Value::Foreign(Origin::Literal) => Value::Unknown,
-        format => format,
-    };
-    concatenation(declared, start, line)
+fn text_of(value: Value<'_>) -> Value<'_> {
+    match value {
+        Value::Foreign(origin, _) => Value::foreign(origin),
+        Value::Text(_) | Value::Key(..) | Value::Built(_) | Value::PartlyForeign(..) => value,
+        _ => Value::Unknown,
+    }
 }
 
-fn remove<'p>(state: &mut State<'p>, table: Value<'p>, line: usize) -> Value<'p> {
+fn format<'p>(declared: &Declared, args: &Values<'p>, site: Site) -> Value<'p> {
+    let start = match args.get(0) {
+        Value::Text("%s") => return text_of(args.get(1)),
+        Value::Text(format) if format.starts_with("%s") => args.get(1),
+        // One of several formats, or one with escapes, may start with `%s` too.
+        Value::OneOf(..) | Value::Foreign(Origin::Literal, _) => Value::Unknown,
+        format => format,
+    };
+    concatenation(declared, start, site)
+}
+
+fn concat<'p>(state: &mut State<'p>, table: Value<'p>, site: Site) -> Value<'p> {
+    let first = match table {
+        Value::Local(table) => state.elements(table).known.first().copied(),
+        _ => None,
+    };
+    concatenation(state.declared, first.unwrap_or(Value::Unknown), site)
+}
+
+/// Only at the end of one of the script's own tables.
+fn insert<'p>(state: &mut State<'p>, args: &Values<'p>) -> Option<Values<'p>> {
+    let Value::Local(table) = args.get(0) else {
+        return None;
+    };
+    if args.iter().count() != 2 {
+        return None;
+    }
+
+    state.append(table, args.get(1));
+    Some(Values::default())
+}
+
+fn remove<'p>(state: &mut State<'p>, table: Value<'p>, site: Site) -> Value<'p> {
     state.note_change(table, Change::Reordered);
 
     match table {
-        Value::Table(table) => state.any_element(table, line),
-        Value::Foreign(_) => table,
+        Value::Table(table) => state.any_element(table, site),
+        Value::Local(table) => state.any_item(table, false),
+        Value::Foreign(origin, _) => Value::foreign(origin),
         _ => Value::Unknown,
     }
 }

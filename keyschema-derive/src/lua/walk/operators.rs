@@ -1,22 +1,55 @@
-//! What indexing and Lua's binary operators do to values.
+//! What names, indexing and Lua's operators do to values.
 
 use super::state::State;
 use crate::lua::declared::Declared;
-use crate::lua::program::Operator;
-use crate::lua::value::{Origin, Value};
+use crate::lua::environment;
+use crate::lua::program::{Operator, Site};
+use crate::lua::rules::report_global_read;
+use crate::lua::value::{KeySet, Origin, Sort, Table, Value};
+
+pub(super) fn global<'p>(state: &mut State<'p>, name: &'p str, site: Site) -> Value<'p> {
+    match name {
+        "KEYS" => Value::Table(Table::Keys),
+        "ARGV" => Value::Table(Table::Argv),
+        // Valkey's name for it.
+        "server" => Value::Global("redis"),
+        // These run code that is not seen here.
+        "load" | "loadstring" => {
+            state.rules.findings.mark_partial();
+            Value::Unknown
+        }
+        _ if environment::has_global(name) => Value::Global(name),
+        _ => {
+            report_global_read(&mut state.rules.findings, name, site.line);
+            Value::Unknown
+        }
+    }
+}
 
 /// `table[index]`.
 pub(super) fn index<'p>(
     state: &mut State<'p>,
     table: Value<'p>,
     index: Value<'p>,
-    line: usize,
+    site: Site,
 ) -> Value<'p> {
     match (table, index) {
-        (Value::Table(table), Value::Number(index)) => state.element(table, index, line),
-        (Value::Table(table), _) => state.any_element(table, line),
-        (Value::Global(global), Value::Text(field)) => field_of_global(global, field),
-        (Value::Foreign(origin), _) if !state.changes.writes_to(origin) => table,
+        (Value::Table(table), Value::Number(index)) => state.element(table, index, site),
+        (Value::Table(table), _) => state.any_element(table, site),
+        (Value::Local(table), _) => state.read_table(table, index),
+        (Value::Global(global), Value::Text(field)) if global != "_G" => {
+            field_of_global(global, field)
+        }
+        (Value::Foreign(origin, sort), _) if !state.changes.writes_to(origin) => {
+            match (sort, index) {
+                (Sort::ListOfThose(len), Value::Number(index))
+                    if (1.0..=len as f64).contains(&index) =>
+                {
+                    Value::Foreign(origin, Sort::FalseIfMissing)
+                }
+                _ => Value::foreign(origin),
+            }
+        }
         _ => {
             state.escape(table);
             Value::Unknown
@@ -24,14 +57,23 @@ pub(super) fn index<'p>(
     }
 }
 
-/// Functions that do the same to keys get one name.
 fn field_of_global<'p>(global: &'p str, field: &'p str) -> Value<'p> {
     match (global, field) {
+        // It does the same to keys.
         ("redis", "pcall") => Value::Library("redis", "call"),
-        ("table", "unpack") => Value::Global("unpack"),
-        (_, "") => Value::Global(global),
+        _ if environment::lacks_field(global, field) => Value::Missing(global, field),
         _ => Value::Library(global, field),
     }
+}
+
+/// `#value`.
+pub(super) fn length<'p>(state: &mut State<'p>, value: Value<'p>) -> Value<'p> {
+    match value {
+        Value::Text(text) => return Value::Number(text.len() as f64),
+        Value::Table(Table::Argv) => state.rules.tests.note_length_of_argv(),
+        _ => {}
+    }
+    Value::SomeNumber
 }
 
 pub(super) fn binary<'p>(
@@ -39,11 +81,16 @@ pub(super) fn binary<'p>(
     operator: Operator,
     left: Value<'p>,
     right: Value<'p>,
-    line: usize,
+    site: Site,
 ) -> Value<'p> {
     if let Operator::Equal | Operator::NotEqual | Operator::Compare(_) = operator {
-        note_comparison(state, left, right);
-        note_comparison(state, right, left);
+        for (value, other) in [(left, right), (right, left)] {
+            let rules = &mut state.rules;
+            rules
+                .tests
+                .check_comparison(&mut rules.findings, operator, value, other, site.line);
+            note_comparison(state, value, other);
+        }
     }
 
     match (operator, left, right) {
@@ -52,11 +99,17 @@ pub(super) fn binary<'p>(
         (Operator::Compare(holds), Value::Number(a), Value::Number(b)) => {
             Value::Bool(a.partial_cmp(&b).is_some_and(holds))
         }
-        (Operator::Add, Value::Number(a), Value::Number(b)) => Value::Number(a + b),
-        (Operator::Concatenate, Value::Key(_), Value::Text("")) => left,
-        (Operator::Concatenate, Value::Text(""), Value::Key(_)) => right,
-        (Operator::Concatenate, ..) => concatenation(state.declared, left, line),
-        _ => Value::Unknown,
+        (Operator::Compare(_), ..) => Value::Unknown,
+        // NaN is not equal to itself, so the walk would never find that nothing has changed.
+        (Operator::Arithmetic(Some(apply)), Value::Number(a), Value::Number(b))
+            if !apply(a, b).is_nan() =>
+        {
+            Value::Number(apply(a, b))
+        }
+        (Operator::Arithmetic(_), ..) => Value::SomeNumber,
+        (Operator::Concatenate, Value::Key(..), Value::Text("")) => left,
+        (Operator::Concatenate, Value::Text(""), Value::Key(..)) => right,
+        (Operator::Concatenate, ..) => concatenation(state.declared, left, site),
     }
 }
 
@@ -67,35 +120,33 @@ fn equality<'p>(left: Value<'p>, right: Value<'p>) -> Value<'p> {
 /// A script may compare a name that it has read to make sure that it is one of KEYS, or has the
 /// prefix. After that, using the name as a key is no longer certainly wrong.
 fn note_comparison<'p>(state: &mut State<'p>, value: Value<'p>, other: Value<'p>) {
-    let Value::Foreign(origin) = value else {
+    let Value::Foreign(origin, _) = value else {
         return;
     };
 
-    let may_be_prefix = other == Value::Unknown && state.declared.takes_prefix();
-    if other.is_key() || may_be_prefix {
+    let may_be_prefix = other == Value::Unknown && state.declared.builds_keys();
+    if other.keys().is_some() || may_be_prefix {
         state.forget_origin(origin);
     }
 }
 
 /// Text that is built at run time, and starts with `first`.
-pub(super) fn concatenation<'p>(declared: &Declared, first: Value<'p>, line: usize) -> Value<'p> {
-    if first == Value::Prefixed {
-        return Value::Prefixed;
-    }
-    if may_hide_prefix(first) && declared.takes_prefix() {
-        return Value::Unknown;
-    }
-    Value::Foreign(Origin::Concatenation { line })
-}
-
-/// Whether text that starts with `first` could start with a `prefix(..)` all the same.
-fn may_hide_prefix(first: Value<'_>) -> bool {
+pub(super) fn concatenation<'p>(declared: &Declared, first: Value<'p>, site: Site) -> Value<'p> {
     match first {
-        Value::Unknown | Value::Key(None) | Value::Text("") => true,
-        // A method's `self` is not declared, so it and its fields look like globals.
-        Value::Global(_) | Value::Library(..) => true,
-        // Joining `nil` is an error in Lua, so this is most likely code that the script skips.
-        Value::Nil => true,
-        _ => false,
+        Value::Built(_) => first,
+        Value::Key(..) if declared.derives_keys => Value::Built(None),
+        Value::Key(keys, _) if keys.overlaps(KeySet::OTHER) => Value::Unknown,
+        Value::Key(..) | Value::Foreign(Origin::Suffix(_), _) => {
+            Value::foreign(Origin::Suffix(site))
+        }
+
+        // It could start with a prefix or a key all the same. Joining `nil` is an error in Lua, so
+        // that is most likely code that the script skips.
+        Value::Unknown | Value::PartlyForeign(..) | Value::Text("") | Value::Nil
+            if declared.builds_keys() =>
+        {
+            Value::Unknown
+        }
+        _ => Value::foreign(Origin::Concatenation(site)),
     }
 }

@@ -1,68 +1,66 @@
 //! What the walk knows at one point of a script, and the ways in which it stops knowing.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::mem;
 
-use super::rules::Findings;
-use crate::lua::declared::Declared;
-use crate::lua::program::{FunctionId, Program, VariableId};
-use crate::lua::value::{Origin, Table, Value};
+use super::changes::{Change, Changes};
+use super::merge::Merger;
+use crate::lua::declared::{Declared, DeclaredArg};
+use crate::lua::program::{FunctionId, Program, Site, VariableId};
+use crate::lua::rules::{Context, Position, Rules, check_index};
+use crate::lua::value::{Guard, Iterated, Origin, Since, Sort, Table, TableId, Value, Values};
 
 pub(super) struct State<'p> {
     pub(super) declared: &'p Declared,
     /// The value of each local, by its `VariableId`.
     pub(super) variables: Vec<Value<'p>>,
-    pub(super) changes: Changes,
-    pub(super) findings: Findings<'p>,
+    /// What the script's own tables were made with.
+    pub(super) tables: HashMap<TableId, Contents<'p>>,
+    pub(super) changes: Changes<'p>,
+    pub(super) merger: Merger<'p>,
+    pub(super) rules: Rules<'p>,
+    /// How many unknown conditions have been met.
+    pub(super) guards: Guard,
     /// The functions that have gone where they cannot be followed.
     escaped: HashSet<FunctionId>,
     /// Those of `escaped` that are yet to be checked on their own.
     pub(super) unchecked: Vec<FunctionId>,
 }
 
-/// What a script does, at any point, to the tables whose elements are followed.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Changes {
-    keys: Change,
-    argv: Change,
-    /// The replies and decoded arguments that it writes to.
-    written: HashSet<Origin>,
-}
-
-/// From the change that leaves the most known to the one that leaves the least.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Change {
-    #[default]
-    None,
-    /// The elements are still the table's own, but their indexes are not known.
-    Reordered,
-    /// An element may be anything.
-    Written,
-}
-
-impl Changes {
-    pub(super) fn to(&self, table: Table) -> Change {
-        match table {
-            Table::Keys => self.keys,
-            Table::Argv => self.argv,
-        }
-    }
-
-    pub(super) fn writes_to(&self, origin: Origin) -> bool {
-        self.written.contains(&origin)
-    }
+#[derive(Clone, Default)]
+pub(super) struct Contents<'p> {
+    pub(super) elements: Values<'p>,
+    pub(super) fields: BTreeMap<&'p str, Value<'p>>,
 }
 
 impl<'p> State<'p> {
-    pub(super) fn new(program: &Program, declared: &'p Declared, changes: Changes) -> Self {
+    pub(super) fn new(
+        program: &Program,
+        context: Context<'p>,
+        changes: Changes<'p>,
+        merger: Merger<'p>,
+    ) -> Self {
         Self {
-            declared,
+            declared: context.declared,
             variables: vec![Value::Unknown; program.variables.len()],
+            tables: HashMap::new(),
             changes,
-            findings: Findings::new(declared),
+            merger,
+            rules: Rules::new(context),
+            guards: 0,
             escaped: HashSet::new(),
             unchecked: Vec::new(),
         }
+    }
+
+    pub(super) fn position(&mut self) -> &mut Position {
+        &mut self.rules.findings.position
+    }
+
+    /// What follows depends on one more unknown condition.
+    pub(super) fn enter_guard(&mut self) {
+        self.guards += 1;
+        self.position().guard = self.guards;
     }
 
     pub(super) fn load(&self, variables: &[VariableId]) -> Vec<Value<'p>> {
@@ -76,30 +74,72 @@ impl<'p> State<'p> {
     }
 
     /// Notes that `value` has gone where it cannot be followed. That matters only if it can be
-    /// used to call Redis.
+    /// used to call Redis, or can be changed.
     pub(super) fn escape(&mut self, value: Value<'p>) {
-        match value {
-            Value::Function(function) => {
-                self.findings.mark_partial();
-                let is_new = self.escaped.insert(function);
-                if is_new {
-                    self.unchecked.push(function);
+        let mut escaping = vec![value];
+
+        while let Some(value) = escaping.pop() {
+            match value {
+                Value::Function(function) => {
+                    self.rules.findings.mark_partial();
+                    if self.escaped.insert(function) {
+                        self.unchecked.push(function);
+                    }
                 }
+                Value::Global("redis" | "_G") | Value::Library("redis", "call") => {
+                    self.rules.findings.mark_partial()
+                }
+                Value::Local(table)
+                | Value::Iterator(Iterated::Elements(table) | Iterated::Everything(table)) => {
+                    escaping.extend(self.lose_table(table));
+                }
+                _ => {}
             }
-            Value::Global("redis") | Value::Library("redis", "call") => {
-                self.findings.mark_partial();
-            }
-            _ => {}
         }
     }
 
-    /// What is known of a value that is `a` or `b`. If they differ, both escape.
+    /// From now on, it may hold anything. This gives what it has held.
+    fn lose_table(&mut self, table: TableId) -> Vec<Value<'p>> {
+        let contents = self.tables.remove(&table).unwrap_or_default();
+        let changes = self.changes.locals.entry(table).or_default();
+        changes.change = Change::Written;
+
+        let fields = contents
+            .fields
+            .into_values()
+            .chain(mem::take(&mut changes.fields).into_values());
+        contents
+            .elements
+            .iter()
+            .chain(changes.appended.take())
+            .chain(fields)
+            .collect()
+    }
+
+    /// What is known of a value that is `a` on one path and `b` on another.
     pub(super) fn merge(&mut self, a: Value<'p>, b: Value<'p>) -> Value<'p> {
+        self.merge_since(a, b, Some(self.guards))
+    }
+
+    /// If they differ, both escape.
+    pub(super) fn merge_since(&mut self, a: Value<'p>, b: Value<'p>, since: Since) -> Value<'p> {
         if a != b {
             self.escape(a);
             self.escape(b);
         }
-        a.either(b)
+        self.merger.either(a, b, since)
+    }
+
+    pub(super) fn merge_lists(&mut self, a: &Values<'p>, b: &Values<'p>) -> Values<'p> {
+        let len = a.known.len().max(b.known.len());
+        let has_more = a.more.is_some() || b.more.is_some();
+        let mut merged_at = |index| self.merge(a.get(index), b.get(index));
+
+        Values {
+            known: (0..len).map(&mut merged_at).collect(),
+            more: has_more.then(|| merged_at(len)),
+            may_be_fewer: a.may_be_fewer || b.may_be_fewer || a.known.len() != b.known.len(),
+        }
     }
 
     /// Makes each of `variables` unknown. What it held escapes.
@@ -113,7 +153,8 @@ impl<'p> State<'p> {
     /// Makes each variable that holds a value from `origin` unknown.
     pub(super) fn forget_origin(&mut self, origin: Origin) {
         for value in &mut self.variables {
-            if *value == Value::Foreign(origin) {
+            if matches!(*value, Value::Foreign(from, _) | Value::PartlyForeign(from, _) if from == origin)
+            {
                 *value = Value::Unknown;
             }
         }
@@ -123,8 +164,13 @@ impl<'p> State<'p> {
         match table {
             Value::Table(Table::Keys) => self.changes.keys = self.changes.keys.max(change),
             Value::Table(Table::Argv) => self.changes.argv = self.changes.argv.max(change),
+            Value::Local(_) if change == Change::Written => self.escape(table),
+            Value::Local(table) => {
+                let changes = self.changes.locals.entry(table).or_default();
+                changes.change = changes.change.max(change);
+            }
             // A reply that the script adds to may hold anything, even one of KEYS.
-            Value::Foreign(origin) if change == Change::Written => {
+            Value::Foreign(origin, _) if change == Change::Written => {
                 self.changes.written.insert(origin);
                 self.forget_origin(origin);
             }
@@ -133,31 +179,33 @@ impl<'p> State<'p> {
     }
 
     /// `KEYS[index]` or `ARGV[index]`, where `index` counts from one.
-    pub(super) fn element(&mut self, table: Table, index: f64, line: usize) -> Value<'p> {
+    pub(super) fn element(&mut self, table: Table, index: f64, site: Site) -> Value<'p> {
         if self.changes.to(table) != Change::None {
-            return self.any_element(table, line);
+            return self.any_element(table, site);
         }
-        let Some(position) = self.findings.check_index(table, index, line) else {
+        let Some(position) = check_index(&mut self.rules.findings, table, index, site.line) else {
             return Value::Unknown;
         };
 
-        match table {
-            Table::Keys => Value::Key(Some(position)),
-            Table::Argv if self.declared.is_prefix(position) => Value::Prefixed,
-            Table::Argv => Value::Foreign(Origin::Argument { line }),
+        match (table, self.declared.args.get(position)) {
+            (Table::Keys, _) => Value::Key(self.declared.key_at(position), None),
+            (Table::Argv, Some(DeclaredArg::Prefix(redis_type))) => Value::Built(*redis_type),
+            (Table::Argv, _) => {
+                Value::Foreign(Origin::Argument(site), Sort::Argument(Some(position)))
+            }
         }
     }
 
     /// An element of KEYS or ARGV whose index is not known.
-    pub(super) fn any_element(&self, table: Table, line: usize) -> Value<'p> {
+    pub(super) fn any_element(&self, table: Table, site: Site) -> Value<'p> {
         if self.changes.to(table) == Change::Written {
             return Value::Unknown;
         }
 
         match table {
-            Table::Keys => Value::Key(None),
+            Table::Keys => Value::Key(self.declared.any_key(), None),
             Table::Argv if self.declared.takes_prefix() => Value::Unknown,
-            Table::Argv => Value::Foreign(Origin::Argument { line }),
+            Table::Argv => Value::Foreign(Origin::Argument(site), Sort::Argument(None)),
         }
     }
 }

@@ -3,48 +3,62 @@
 use std::rc::Rc;
 
 use keyschema_core::values;
+use proc_macro2::TokenStream;
+use quote::ToTokens as _;
 
+use super::encoding::Encoding;
 use super::params::{Role, ScriptParam, ScriptParams};
 use crate::errors::Errors;
-use crate::model::call::Lookup;
+use crate::model::call::{Call, Lookup};
 use crate::model::hash_tag::HashTag;
 use crate::model::key::Key;
 use crate::model::value::{Value, ValueList};
 use crate::names;
 use crate::suggest::unknown;
 use crate::syntax::scripts::{ArgItem, Declaration};
-use crate::value_type::Class;
 
 pub(crate) enum ScriptArg {
-    /// A `ScriptArgument`.
-    Plain(Rc<Value>),
-    /// Any number of them, which come last.
-    Slice(Rc<Value>),
+    /// A parameter that is passed as its own type.
+    Encoded(Rc<Value>, Encoding),
     /// A value that is spelled as it is in keys.
     Part(Rc<Value>),
     /// The tag's field.
     TagValue,
+    Constant(TokenStream),
     /// The text of the key at this position, up to its first parameter.
     Prefix(usize),
+    /// The TTL of the key at this position, in milliseconds.
+    Ttl(usize, u64),
+    /// A whole key, as data.
+    Name(Call),
 }
 
 impl ScriptArg {
-    /// Adds the field or parameter that it reads.
-    pub(super) fn add_value_to(&self, values: &mut ValueList) {
+    /// Adds the fields and parameters that it reads.
+    pub(super) fn add_values_to(&self, values: &mut ValueList) {
         match self {
-            Self::Plain(value) | Self::Slice(value) | Self::Part(value) => values.add(value),
-            Self::TagValue | Self::Prefix(_) => {}
+            Self::Encoded(value, _) | Self::Part(value) => values.add(value),
+            Self::Name(call) => call.add_values_to(values),
+            Self::TagValue | Self::Constant(_) | Self::Prefix(_) | Self::Ttl(..) => {}
         }
     }
 
-    /// As it is declared.
+    /// As it is declared, with a mark on one that may be missing.
     pub(super) fn written(&self, keys: &[Key], tag: &HashTag) -> String {
         match self {
-            Self::Plain(value) | Self::Part(value) => value.name.clone(),
-            Self::Slice(value) => format!("..{}", value.name),
+            Self::Encoded(value, Encoding::Slice(_)) => format!("..{}", value.name),
+            Self::Encoded(value, Encoding::Option(_)) => format!("{}?", value.name),
+            Self::Encoded(value, _) | Self::Part(value) => value.name.clone(),
             Self::TagValue => tag.name().unwrap_or_default().to_owned(),
+            Self::Constant(constant) => names::source(constant),
             Self::Prefix(key) => format!("prefix({})", keys[*key].accessor.name),
+            Self::Ttl(key, _) => format!("ttl({})", keys[*key].accessor.name),
+            Self::Name(call) => format!("name({})", call.written(keys)),
         }
+    }
+
+    fn is_optional(&self) -> bool {
+        matches!(self, Self::Encoded(_, Encoding::Option(_)))
     }
 }
 
@@ -58,27 +72,11 @@ pub(super) fn resolve(
     let items = declaration.args.as_ref().unwrap_or(&default_items);
 
     let mut args = Vec::new();
-    for (position, item) in items.iter().enumerate() {
-        let (ArgItem::Value(ident) | ArgItem::Prefix(ident)) = item;
-        let name = names::plain(ident);
-
-        let arg = match item {
-            ArgItem::Value(_) => value(&name, params, lookup, errors),
-            ArgItem::Prefix(_) => prefix(&name, lookup),
-        };
-
-        let is_last = position + 1 == items.len();
-        match arg {
-            Ok(ScriptArg::Slice(_)) if !is_last => {
-                let message = format!(
-                    "the slice `{name}` would shift whatever follows it in ARGV; put it last"
-                );
-                errors.add(ident, &message);
-            }
-            Ok(arg) => args.push(arg),
-            Err(mistake) => errors.add(ident, &mistake),
-        }
+    for item in items {
+        args.extend(resolve_item(item, params, lookup, errors));
     }
+
+    check_order(&args, params, errors);
     args
 }
 
@@ -86,11 +84,58 @@ pub(super) fn resolve(
 fn default_items(params: &ScriptParams<'_>) -> Vec<ArgItem> {
     let mut items = Vec::new();
     for param in &params.list {
-        if let Role::Plain | Role::Slice = param.role {
+        if let Role::Plain = param.role {
             items.push(ArgItem::Value(param.ident.clone()));
         }
     }
     items
+}
+
+fn resolve_item(
+    item: &ArgItem,
+    params: &ScriptParams<'_>,
+    lookup: &mut Lookup<'_, '_>,
+    errors: &mut Errors,
+) -> Option<ScriptArg> {
+    let (ident, arg) = match item {
+        ArgItem::Constant(constant) => {
+            return Some(ScriptArg::Constant(constant.to_token_stream()));
+        }
+        ArgItem::Name(member) => {
+            return lookup
+                .call(member, &params.values, errors)
+                .map(ScriptArg::Name);
+        }
+        ArgItem::Value(ident) => (ident, value(&names::plain(ident), params, lookup, errors)),
+        ArgItem::Prefix(ident) => (ident, prefix(&names::plain(ident), lookup)),
+        ArgItem::Ttl(ident) => (ident, ttl(&names::plain(ident), lookup)),
+    };
+    arg.map_err(|mistake| errors.add(ident, &mistake)).ok()
+}
+
+/// What has no fixed number of elements must not shift another argument.
+fn check_order(args: &[ScriptArg], params: &ScriptParams<'_>, errors: &mut Errors) {
+    for (arg, next) in args.iter().zip(args.iter().skip(1)) {
+        let ScriptArg::Encoded(value, encoding) = arg else {
+            continue;
+        };
+
+        let name = &value.name;
+        let message = match encoding {
+            Encoding::Slice(_) => {
+                format!("the slice `{name}` would shift whatever follows it in ARGV; put it last")
+            }
+            Encoding::Option(_) if !next.is_optional() => {
+                format!(
+                    "without `{name}`, whatever follows it in ARGV would shift; put each `Option` last, and add no slice"
+                )
+            }
+            _ => continue,
+        };
+        if let Some(param) = params.named(name) {
+            errors.add(param.ident, &message);
+        }
+    }
 }
 
 fn value(
@@ -110,7 +155,10 @@ fn value(
     }
 
     match lookup.key(name) {
-        Some(_) => Err(key_in_argv(name)),
+        Some(_) => Err(format!(
+            "{}, or write `name({name})` to store its name",
+            key_in_argv(name)
+        )),
         None => Err(unknown("parameter", name, &params.values.names())),
     }
 }
@@ -118,12 +166,21 @@ fn value(
 fn param_value(param: &ScriptParam<'_>) -> Result<ScriptArg, String> {
     let value = Rc::clone(&param.value);
 
-    match param.role {
-        Role::Key | Role::Keys => Err(key_in_argv(&value.name)),
-        Role::Part => Ok(ScriptArg::Part(value)),
-        Role::Plain if value.ty.class == Class::Integer => Ok(ScriptArg::Part(value)),
-        Role::Plain => Ok(ScriptArg::Plain(value)),
-        Role::Slice => Ok(ScriptArg::Slice(value)),
+    match (param.role, param.encoding()) {
+        (Role::Key | Role::Keys, _) => Err(key_in_argv(&value.name)),
+        (_, Some(encoding)) => Ok(ScriptArg::Encoded(value, encoding)),
+        (_, None) => Ok(ScriptArg::Part(value)),
+    }
+}
+
+fn ttl(name: &str, lookup: &Lookup<'_, '_>) -> Result<ScriptArg, String> {
+    let key = lookup.key(name).ok_or_else(|| lookup.unknown_key(name))?;
+
+    match &key.ttl {
+        Some(ttl) => Ok(ScriptArg::Ttl(key.index, ttl.millis)),
+        None => Err(format!(
+            "`{name}` has no TTL to pass; declare one on the entry, as in `#[ttl = \"10m\"]`"
+        )),
     }
 }
 

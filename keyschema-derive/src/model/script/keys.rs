@@ -2,12 +2,15 @@
 
 use std::rc::Rc;
 
+use quote::ToTokens as _;
+
 use super::params::{Role, ScriptParams};
 use crate::errors::Errors;
-use crate::model::call::{Call, Lookup};
+use crate::model::call::{Argument, Call, Lookup};
 use crate::model::key::Key;
 use crate::model::value::{Value, ValueList};
 use crate::names;
+use crate::syntax::entries::Member;
 use crate::syntax::scripts::{Declaration, KeyItem};
 
 pub(crate) enum ScriptKey {
@@ -17,6 +20,9 @@ pub(crate) enum ScriptKey {
     Passed(Rc<Value>),
     /// A `&[Key]` parameter, which comes last.
     More(Rc<Value>),
+    /// One of the struct's keys for each element of a slice, which comes last. In the call, the slice's
+    /// name stands for one element.
+    Each(Call, Rc<Value>),
 }
 
 impl ScriptKey {
@@ -25,6 +31,10 @@ impl ScriptKey {
         match self {
             Self::Entry(call) => call.add_values_to(values),
             Self::Passed(value) | Self::More(value) => values.add(value),
+            Self::Each(call, slice) => {
+                call.add_values_to(values);
+                values.add(slice);
+            }
         }
     }
 
@@ -34,6 +44,7 @@ impl ScriptKey {
             Self::Entry(call) => call.written(keys),
             Self::Passed(value) => value.name.clone(),
             Self::More(value) => format!("..{}", value.name),
+            Self::Each(call, _) => format!("..{}", call.written(keys)),
         }
     }
 }
@@ -49,10 +60,8 @@ pub(super) fn resolve(
     let items = declaration.key_items();
     let mut keys = Vec::new();
     for (position, item) in items.iter().enumerate() {
-        let ident = match item {
-            KeyItem::One(member) => &member.name,
-            KeyItem::More(ident) => ident,
-        };
+        let (KeyItem::One(member) | KeyItem::More(member)) = item;
+        let ident = &member.name;
         let name = names::plain(ident);
         let param = params.named(&name).map(|param| (param.role, &param.value));
 
@@ -64,6 +73,15 @@ pub(super) fn resolve(
             }
             (KeyItem::More(_), Some((Role::Keys, value))) if is_last => {
                 keys.push(ScriptKey::More(Rc::clone(value)));
+            }
+            (KeyItem::More(member), _) if is_entry && is_last => {
+                keys.extend(each(member, params, lookup, errors))
+            }
+            (KeyItem::More(_), _) if is_entry => {
+                errors.add(
+                    ident,
+                    "any number of keys would shift whatever follows them in KEYS; put them last",
+                );
             }
             (KeyItem::One(member), _) if is_entry || param.is_none() => {
                 if let Some(call) = lookup.call(member, &params.values, errors) {
@@ -88,6 +106,39 @@ pub(super) fn resolve(
         }
     }
     keys
+}
+
+/// `..task(ids)`
+fn each(
+    member: &Member,
+    params: &ScriptParams<'_>,
+    lookup: &mut Lookup<'_, '_>,
+    errors: &mut Errors,
+) -> Option<ScriptKey> {
+    let mut call = lookup.call(member, &params.values, errors)?;
+
+    let mut slices = Vec::new();
+    for arg in &mut call.args {
+        if let Argument::Value(value, _) = arg
+            && params
+                .named(&value.name)
+                .is_some_and(|param| matches!(param.role, Role::Parts))
+        {
+            slices.push(Rc::clone(value));
+            *arg = Argument::Constant(value.variable.to_token_stream());
+        }
+    }
+
+    if let [slice] = &slices[..] {
+        return Some(ScriptKey::Each(call, Rc::clone(slice)));
+    }
+
+    let name = &member.name;
+    let message = format!(
+        "`..{name}(..)` gives a key for each element of a slice; pass it exactly one, such as `ids: &[u64]`"
+    );
+    errors.add(name, &message);
+    None
 }
 
 /// A script needs a key to be routed by, and without a tag it can have no more than that one.

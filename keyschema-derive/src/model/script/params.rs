@@ -3,16 +3,17 @@
 use std::rc::Rc;
 
 use proc_macro2::Ident;
-use quote::ToTokens;
-use syn::{Expr, GenericArgument, PathArguments, Type};
+use syn::{Expr, Type};
 
+use super::encoding::{Encoding, any_element, element, passed_type};
 use crate::errors::Errors;
 use crate::model::call::Lookup;
 use crate::model::value::{Passing, Value, ValueList};
 use crate::names;
+use crate::syntax::entries::Member;
 use crate::syntax::params::Param;
-use crate::syntax::scripts::{Declaration, KeyItem};
-use crate::value_type::{Class, referent, short_name};
+use crate::syntax::scripts::Declaration;
+use crate::value_type::{Class, short_name};
 
 #[derive(Clone, Copy)]
 pub(super) enum Role {
@@ -20,16 +21,17 @@ pub(super) enum Role {
     Key,
     /// A `&[Key]`, for the end of KEYS.
     Keys,
-    /// An argument of an entry in KEYS.
+    /// An argument of an entry, in KEYS or in `name(..)`.
     Part,
-    /// One value for ARGV.
+    /// A slice of such arguments, for `..entry(slice)`.
+    Parts,
+    /// For ARGV.
     Plain,
-    /// Any number of values, for the end of ARGV.
-    Slice,
 }
 
 pub(super) struct ScriptParam<'a> {
     pub(super) ident: &'a Ident,
+    pub(super) ty: &'a Type,
     pub(super) value: Rc<Value>,
     pub(super) role: Role,
 }
@@ -60,6 +62,7 @@ impl<'a> ScriptParams<'a> {
             values.add(&value);
             list.push(ScriptParam {
                 ident: &param.name,
+                ty: &param.ty,
                 value,
                 role,
             });
@@ -88,74 +91,63 @@ impl<'a> ScriptParams<'a> {
                     "`{name}` holds keys, and Redis Cluster sees only those in KEYS, not in ARGV; \
                      add `..{name}` to `keys`"
                 ),
-                Role::Plain | Role::Slice => {
+                Role::Plain => {
                     format!("the parameter `{name}` is never sent; add it to `args`, or remove it")
                 }
                 // Its entry could not be resolved, and that has been reported.
-                Role::Part => continue,
+                Role::Part | Role::Parts => continue,
             };
             errors.add(param.ident, &message);
         }
     }
 }
 
+impl ScriptParam<'_> {
+    /// `None` for one that is a key, or is passed as a part of one.
+    pub(super) fn encoding(&self) -> Option<Encoding> {
+        match (self.role, &self.value.passing) {
+            (Role::Key | Role::Keys, _) | (_, Passing::Part) => None,
+            (Role::Parts, _) => Some(Encoding::Slice(Box::new(Encoding::Spelled))),
+            _ => Some(Encoding::of(self.ty)),
+        }
+    }
+}
+
 fn role(param: &Param, declaration: &Declaration) -> Role {
-    if is_argument_of_entry(param, declaration) {
-        return Role::Part;
+    let mut members = declaration.members().into_iter();
+    if let Some((_, is_repeated)) = members.find(|(member, _)| is_argument_of(member, param)) {
+        // `[u8; 16]` is one value of a key, but `&[u8]` can only be several.
+        let is_slice = element(&param.ty).is_some()
+            || (any_element(&param.ty).is_some() && !short_name(&param.ty).contains(';'));
+        return if is_repeated && is_slice {
+            Role::Parts
+        } else {
+            Role::Part
+        };
     }
 
     match element(&param.ty).map(short_name).as_deref() {
         Some("Key") => Role::Keys,
-        // Bytes are one value.
-        Some("u8") => Role::Plain,
-        Some(_) => Role::Slice,
         None if short_name(&param.ty) == "Key" => Role::Key,
-        None => Role::Plain,
+        _ => Role::Plain,
     }
 }
 
-fn is_argument_of_entry(param: &Param, declaration: &Declaration) -> bool {
-    let name = names::plain(&param.name);
-
-    for item in declaration.key_items() {
-        let KeyItem::One(member) = item else {
-            continue;
-        };
-
-        for arg in &member.args {
-            if let Expr::Path(path) = arg
-                && let Some(ident) = path.path.get_ident()
-                && names::plain(ident) == name
-            {
-                return true;
-            }
-        }
-    }
-    false
-}
-
-/// The `T` of `&[T]`, `[T; N]` or `Vec<T>`.
-fn element(ty: &Type) -> Option<&Type> {
-    let last = match referent(ty) {
-        Type::Slice(slice) => return Some(&slice.elem),
-        Type::Array(array) => return Some(&array.elem),
-        Type::Path(path) => path.path.segments.last()?,
-        _ => return None,
+fn is_argument_of(member: &Member, param: &Param) -> bool {
+    let is_param = |arg: &Expr| match arg {
+        Expr::Path(path) => path
+            .path
+            .get_ident()
+            .is_some_and(|ident| names::plain(ident) == names::plain(&param.name)),
+        _ => false,
     };
-
-    if last.ident == "Vec"
-        && let PathArguments::AngleBracketed(list) = &last.arguments
-        && let Some(GenericArgument::Type(element)) = list.args.first()
-    {
-        return Some(element);
-    }
-    None
+    member.args.iter().any(is_param)
 }
 
 fn passing(param: &Param, role: Role, class: Class) -> Passing {
     match (role, class) {
         (Role::Part, _) | (Role::Plain, Class::Integer) => Passing::Part,
         (Role::Plain, Class::Text) => Passing::ScriptText,
-        _ => Passing::Exactly(param.ty.to_token_stream()),
+        _ => Passing::Exactly(passed_type(&param.ty)),
     }
 }

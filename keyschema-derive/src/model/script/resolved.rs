@@ -2,14 +2,15 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::Attribute;
+use syn::{Attribute, LitStr};
 
 use super::args::{self, ScriptArg};
+use super::encoding::Encoding;
 use super::keys::{self, ScriptKey};
 use super::params::ScriptParams;
 use super::source::Lua;
 use crate::errors::Errors;
-use crate::lua::{self, Declared, DeclaredKey};
+use crate::lua::{self, Declared, DeclaredArg, DeclaredKey};
 use crate::model::accessor::{Accessor, unshadowed_fields};
 use crate::model::call::Lookup;
 use crate::model::hash_tag::HashTag;
@@ -25,12 +26,14 @@ pub(crate) struct Script {
     pub(crate) args: Vec<ScriptArg>,
     pub(crate) lua: Lua,
     pub(crate) checking: Checking,
+    /// The reason in `#[derives_keys = ".."]`.
+    pub(crate) derives_keys: Option<String>,
 }
 
 /// How much of the Lua has been checked.
 pub(crate) enum Checking {
     Full,
-    /// Some command or key could not be followed.
+    /// Some check had to be skipped.
     Partial,
     /// Only the syntax, for this reason.
     Off(String),
@@ -50,7 +53,7 @@ pub(in crate::model) fn resolve_all(
 
         // Against a wrong declaration, sound Lua would show mistakes too.
         let declared = match script.checking {
-            Checking::Full if is_sound => Some(script.declared(lookup.keys)),
+            Checking::Full if is_sound => Some(script.declared(lookup.keys, lookup.tag)),
             _ => None,
         };
 
@@ -71,7 +74,7 @@ impl Script {
     /// Whether it touches only keys that it declares, as some servers insist.
     pub(crate) fn is_portable(&self) -> bool {
         let is_prefix = |arg: &ScriptArg| matches!(arg, ScriptArg::Prefix(_));
-        !self.args.iter().any(is_prefix)
+        self.derives_keys.is_none() && !self.args.iter().any(is_prefix)
     }
 
     /// KEYS as it is declared.
@@ -94,6 +97,14 @@ impl Script {
         let params = ScriptParams::new(declaration, lookup, errors);
         let keys = keys::resolve(declaration, &params, lookup, errors);
         let args = args::resolve(declaration, &params, lookup, errors);
+
+        if let Some(reason) = &declaration.derives_keys
+            && lookup.tag.is_untagged()
+        {
+            let message = "an `untagged` key is hashed whole, so one that is built from it is in another slot; give \
+                           the struct a `#[hash_tag]` field";
+            errors.add(reason, message);
+        }
 
         let used = used_values(&keys, &args);
         if errors.count() == errors_before && !declaration.is_damaged {
@@ -120,54 +131,72 @@ impl Script {
             args,
             lua: Lua::default(),
             checking,
+            derives_keys: declaration.derives_keys.as_ref().map(LitStr::value),
         }
     }
 
     /// Reads the Lua and checks it. Without `declared`, checks only the syntax.
     fn load(&mut self, source: &Source, declared: Option<&Declared>, errors: &mut Errors) {
-        let (Source::Inline(literal) | Source::File(literal)) = source;
-        self.lua = match Lua::load(source) {
-            Ok(lua) => lua,
-            Err(mistake) => {
-                errors.add(literal, &mistake);
-                return;
-            }
+        let Some(lua) = Lua::load(source, errors) else {
+            return;
         };
 
-        let report = lua::check(&self.lua.text, declared);
-        for mistake in &report.errors {
-            errors.add(literal, mistake);
+        let report = lua::check(&lua.source, declared);
+        for error in &report.errors {
+            errors.add(source.literal(error.file), &error.message);
         }
         if report.is_partial {
             self.checking = Checking::Partial;
         }
+
+        self.lua = Lua {
+            is_read_only: report.is_read_only,
+            ..lua
+        };
     }
 
     /// What the Lua checker needs to know of KEYS and ARGV.
-    fn declared(&self, keys: &[Key]) -> Declared {
-        let mut declared = Declared::default();
+    fn declared(&self, keys: &[Key], tag: &HashTag) -> Declared {
+        let mut declared = Declared {
+            derives_keys: self.derives_keys.is_some(),
+            has_tag: !tag.is_untagged(),
+            ..Declared::default()
+        };
 
+        let of_entry = |key: &Key| DeclaredKey {
+            name: key.accessor.name.clone(),
+            redis_type: key.redis_type,
+            ttl: key.ttl.clone(),
+        };
         for key in &self.keys {
             match key {
-                ScriptKey::Entry(call) => declared.keys.push(DeclaredKey {
-                    name: keys[call.key].accessor.name.clone(),
-                    redis_type: keys[call.key].redis_type,
-                }),
-                ScriptKey::Passed(value) => declared.keys.push(DeclaredKey {
-                    name: value.name.clone(),
-                    redis_type: None,
-                }),
-                ScriptKey::More(_) => declared.has_more_keys = true,
+                ScriptKey::Entry(call) => declared.keys.push(of_entry(&keys[call.key])),
+                ScriptKey::Passed(_) => declared.keys.push(DeclaredKey::default()),
+                ScriptKey::Each(call, _) => declared.more_keys = Some(of_entry(&keys[call.key])),
+                ScriptKey::More(_) => declared.more_keys = Some(DeclaredKey::default()),
             }
         }
 
         for arg in &self.args {
             match arg {
-                ScriptArg::Slice(_) => declared.has_more_args = true,
-                _ => declared.args.push(matches!(arg, ScriptArg::Prefix(_))),
+                ScriptArg::Encoded(_, Encoding::Slice(_)) => declared.has_more_args = true,
+                _ => declared.args.push(declared_arg(arg, keys)),
             }
         }
         declared
+    }
+}
+
+fn declared_arg(arg: &ScriptArg, keys: &[Key]) -> DeclaredArg {
+    match arg {
+        ScriptArg::Encoded(_, Encoding::Option(_)) => DeclaredArg::Optional,
+        ScriptArg::Prefix(key) => DeclaredArg::Prefix(keys[*key].redis_type),
+        ScriptArg::Ttl(_, millis) => DeclaredArg::Number(*millis as f64),
+        ScriptArg::Constant(constant) => {
+            let number = constant.to_string().replace('_', "").parse();
+            number.map_or(DeclaredArg::Plain, DeclaredArg::Number)
+        }
+        _ => DeclaredArg::Plain,
     }
 }
 
@@ -178,7 +207,7 @@ fn used_values(keys: &[ScriptKey], args: &[ScriptArg]) -> ValueList {
         key.add_values_to(&mut used);
     }
     for arg in args {
-        arg.add_value_to(&mut used);
+        arg.add_values_to(&mut used);
     }
     used
 }

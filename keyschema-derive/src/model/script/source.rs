@@ -1,49 +1,77 @@
-//! A script's Lua, from the attribute or from a file.
+//! A script's Lua, from the attribute or from files.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use syn::LitStr;
+
+use crate::errors::Errors;
+use crate::lua::{self, File};
 use crate::syntax::scripts::Source;
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
 #[derive(Default)]
 pub(crate) struct Lua {
-    pub(crate) text: String,
+    pub(crate) source: lua::Source,
     /// Where it was read from, for the compiler to watch.
-    pub(crate) file: Option<PathBuf>,
+    pub(crate) paths: Vec<PathBuf>,
+    /// It has the flag `no-writes`.
+    pub(crate) is_read_only: bool,
 }
 
 impl Lua {
-    pub(super) fn load(source: &Source) -> Result<Self, String> {
-        match source {
-            Source::Inline(literal) => Ok(Self::new(&literal.value(), None)),
-            Source::File(literal) => Self::from_file(&literal.value()),
-        }
+    /// It gives `None` if some file cannot be read.
+    pub(super) fn load(source: &Source, errors: &mut Errors) -> Option<Self> {
+        let mut lua = Self::default();
+
+        let files = match source {
+            Source::Inline(literal) => vec![File {
+                name: None,
+                text: literal.value(),
+            }],
+            Source::Files(literals) => {
+                let files: Vec<_> = literals
+                    .iter()
+                    .map(|literal| lua.read_file(literal, errors))
+                    .collect();
+                files.into_iter().collect::<Option<_>>()?
+            }
+        };
+
+        lua.source = lua::Source::join(files);
+        Some(lua)
     }
 
-    fn new(text: &str, file: Option<PathBuf>) -> Self {
-        // A checkout with other line ends must give the same SHA.
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        Self { text, file }
-    }
-
-    fn from_file(relative_path: &str) -> Result<Self, String> {
+    fn read_file(&mut self, literal: &LitStr, errors: &mut Errors) -> Option<File> {
+        let name = literal.value();
         let crate_root = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
-        let path = Path::new(&crate_root).join(relative_path);
+        let path = Path::new(&crate_root).join(&name);
 
         match read(&path) {
-            Ok(text) => Ok(Self::new(&text, Some(path))),
-            Err(error) => Err(format!(
-                "cannot read {relative_path:?}: {error}; the path is relative to the crate's \
-                 Cargo.toml, and the file must be UTF-8"
-            )),
+            Ok(text) => {
+                self.paths.push(path);
+                Some(File {
+                    name: Some(name),
+                    text,
+                })
+            }
+            Err(error) => {
+                let message = format!(
+                    "cannot read {name:?}: {error}; the path is relative to the crate's Cargo.toml, and the \
+                     file must be UTF-8"
+                );
+                errors.add(literal, &message);
+                None
+            }
         }
     }
 
     /// The name by which EVALSHA knows it.
     pub(crate) fn sha(&self) -> String {
-        sha1_smol::Sha1::from(&self.text).digest().to_string()
+        sha1_smol::Sha1::from(self.source.text())
+            .digest()
+            .to_string()
     }
 }
 

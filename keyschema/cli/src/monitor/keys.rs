@@ -46,19 +46,19 @@ impl Words {
             return Role::Guess;
         };
 
-        // Servers cannot describe these.
+        let channels = command.sharded_channels(self.ranges.len());
+        if !channels.is_empty() {
+            positions.extend(channels);
+            return Role::ShardedChannel;
+        }
+
         match command.name() {
-            "SPUBLISH" => positions.push(1),
-            "SSUBSCRIBE" | "SUNSUBSCRIBE" => positions.extend(1..self.ranges.len()),
+            // Servers cannot describe these.
             "SORT" | "SORT_RO" => self.keys_of_sort(positions),
             "MIGRATE" if self.text(3) == Some("") => self.keys_of_migrate(positions),
             _ => self.described_keys(command, positions),
         }
-
-        match command.name() {
-            "SPUBLISH" | "SSUBSCRIBE" | "SUNSUBSCRIBE" => Role::ShardedChannel,
-            _ => Role::Key,
-        }
+        Role::Key
     }
 
     fn described_keys(&self, command: &Command, positions: &mut Vec<usize>) {

@@ -5,6 +5,7 @@
 mod key_spec;
 
 use std::collections::HashMap;
+use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 
 use self::key_spec::KeySpec;
@@ -20,10 +21,11 @@ static TABLE: LazyLock<HashMap<&str, Command>> = LazyLock::new(|| {
 
 /// A server without the JSON module does not list its commands. The last row stands for all others.
 const JSON_ROWS: &str = "\
-JSON.MGET json readonly 1:range,-2,1,0
-JSON.MSET json 1:range,-1,3,0
-JSON.GET json readonly 1:range,0,1,0
-JSON.* json 1:range,0,1,0";
+JSON.MGET json -3 readonly 1:range,-2,1,0
+JSON.MSET json -4 write 1:range,-1,3,0
+JSON.GET json -2 readonly 1:range,0,1,0
+JSON.SET json -4 write 1:range,0,1,0
+JSON.* json -2 1:range,0,1,0";
 
 /// What servers say of one command, or of one subcommand.
 ///
@@ -45,7 +47,11 @@ JSON.* json 1:range,0,1,0";
 pub struct Command {
     name: &'static str,
     key_type: Option<RedisType>,
+    /// With its name. A negative one is a minimum.
+    arity: isize,
     is_read_only: bool,
+    is_write: bool,
+    is_refused_in_scripts: bool,
     /// `None` stands for keys that the server cannot describe.
     specs: Vec<Option<KeySpec>>,
 }
@@ -63,6 +69,11 @@ impl Command {
 
         let subcommand = first_argument?.to_uppercase();
         TABLE.get(format!("{name}|{subcommand}").as_str())
+    }
+
+    /// The name of each command and subcommand that servers have, in no order.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        TABLE.keys().copied()
     }
 
     /// `GET`, or `XINFO|STREAM` for a subcommand.
@@ -86,6 +97,32 @@ impl Command {
         self.is_read_only
     }
 
+    /// Whether a script with the flag `no-writes` may not call it.
+    pub fn is_write(&self) -> bool {
+        // Servers do not show the flag that makes these count as writes.
+        self.is_write || matches!(self.name, "PFCOUNT" | "PUBLISH" | "SPUBLISH")
+    }
+
+    /// Whether no server lets a script call it.
+    pub fn is_refused_in_scripts(&self) -> bool {
+        self.is_refused_in_scripts
+    }
+
+    /// How many words a call may have, with the command's name, on any server.
+    pub fn arity(&self) -> RangeInclusive<usize> {
+        let least = self.arity.unsigned_abs();
+        least..=if self.arity < 0 { usize::MAX } else { least }
+    }
+
+    /// Where it has sharded channels among `len` words. Those have a slot, as keys do.
+    pub fn sharded_channels(&self, len: usize) -> Range<usize> {
+        match self.name {
+            "SPUBLISH" => 1..len.min(2),
+            "SSUBSCRIBE" | "SUNSUBSCRIBE" => 1..len,
+            _ => 0..0,
+        }
+    }
+
     /// Whether the number of its keys depends on the arguments.
     pub fn takes_many_keys(&self) -> bool {
         self.specs.iter().flatten().any(KeySpec::is_open_ended)
@@ -103,7 +140,10 @@ impl Command {
         Some(Self {
             name: fields.next()?,
             key_type: RedisType::from_name(fields.next()?),
+            arity: fields.next()?.parse().ok()?,
             is_read_only: fields.next_if_eq(&"readonly").is_some(),
+            is_write: fields.next_if_eq(&"write").is_some(),
+            is_refused_in_scripts: fields.next_if_eq(&"noscript").is_some(),
             specs: fields.map(KeySpec::parse).collect(),
         })
     }

@@ -1,0 +1,235 @@
+//! Evaluates expressions, and enters the functions that they call.
+
+use std::mem;
+
+use super::frame::{Flow, Frame, Walk};
+use super::{library, operators};
+use crate::lua::declared::DeclaredArg;
+use crate::lua::program::{Constructor, Expr, ExprKind, FunctionId, Operands, Site};
+use crate::lua::value::{Origin, Sort, Value, Values};
+
+/// Real helpers stay far below this; it keeps the walk's own stack bounded.
+const MAX_CALL_DEPTH: usize = 16;
+
+impl<'p> Walk<'p> {
+    /// Evaluates a list of expressions. As in Lua, only the last can give several values.
+    pub(super) fn list(&mut self, exprs: &'p [Expr]) -> Values<'p> {
+        let Some((last, others)) = exprs.split_last() else {
+            return Values::default();
+        };
+
+        let mut known = Vec::with_capacity(exprs.len());
+        for expr in others {
+            known.push(self.expr(expr));
+        }
+
+        let rest = self.all_values(last);
+        known.extend(&rest.known);
+        Values { known, ..rest }
+    }
+
+    fn all_values(&mut self, expr: &'p Expr) -> Values<'p> {
+        match &expr.kind {
+            ExprKind::Varargs => self.frame.varargs.clone(),
+            ExprKind::Call { function, args } => {
+                let function = self.expr(function);
+                let args = self.list(args);
+                self.call(function, &args, expr.site)
+            }
+            ExprKind::Method {
+                receiver,
+                name,
+                args,
+            } => {
+                let receiver = self.expr(receiver);
+                let mut args = self.list(args);
+                args.known.insert(0, receiver);
+
+                let method = match receiver {
+                    Value::Local(table) => self.state.read_table(table, Value::Text(name)),
+                    _ if receiver.foreign_origin().is_some() => Value::Library("string", name),
+                    _ => Value::Unknown,
+                };
+                self.call(method, &args, expr.site)
+            }
+            _ => Values::one(self.expr(expr)),
+        }
+    }
+
+    /// Evaluates an expression, and gives its first value.
+    pub(super) fn expr(&mut self, expr: &'p Expr) -> Value<'p> {
+        self.fuel = self.fuel.saturating_sub(1);
+
+        match &expr.kind {
+            ExprKind::Varargs | ExprKind::Call { .. } | ExprKind::Method { .. } => {
+                self.all_values(expr).get(0)
+            }
+            ExprKind::Nil => Value::Nil,
+            ExprKind::Bool(value) => Value::Bool(*value),
+            ExprKind::Number(value) => Value::Number(*value),
+            ExprKind::Text(text) => Value::Text(text),
+            ExprKind::EscapedText => Value::foreign(Origin::Literal),
+            ExprKind::Local(id) => self.state.variables[*id],
+            ExprKind::Global(name) => operators::global(&mut self.state, name, expr.site),
+            ExprKind::Function(id) => Value::Function(*id),
+            ExprKind::Parentheses(inner) => self.expr(inner),
+            ExprKind::Not(operand) => self.condition(operand).negated(),
+            ExprKind::Length(operand) => {
+                let operand = self.expr(operand);
+                operators::length(&mut self.state, operand)
+            }
+            ExprKind::Index { table, index } => {
+                let table = self.expr(table);
+                let index = self.expr(index);
+                operators::index(&mut self.state, table, index, expr.site)
+            }
+            ExprKind::And(operands) => self.and(operands),
+            ExprKind::Or(operands) => self.or(operands),
+            ExprKind::Binary(operator, operands) => {
+                let left = self.expr(&operands.left);
+                let right = self.expr(&operands.right);
+                operators::binary(&mut self.state, *operator, left, right, expr.site)
+            }
+            ExprKind::Table(constructor) => self.table(constructor, expr.site),
+            ExprKind::Numeric(parts) => {
+                self.list(parts);
+                Value::SomeNumber
+            }
+            ExprKind::Unknown => Value::Unknown,
+        }
+    }
+
+    /// Evaluates an expression of which the script asks whether it is true.
+    pub(super) fn condition(&mut self, expr: &'p Expr) -> Value<'p> {
+        let value = self.expr(expr);
+        self.state.rules.tests.note_test(value);
+        value
+    }
+
+    fn table(&mut self, constructor: &'p Constructor, site: Site) -> Value<'p> {
+        let elements = self.list(&constructor.elements);
+
+        let mut fields = Vec::new();
+        for Operands { left, right } in &constructor.fields {
+            fields.push([self.expr(left), self.expr(right)]);
+        }
+        self.state.new_table(elements, &fields, site, self.round)
+    }
+
+    fn and(&mut self, operands: &'p Operands) -> Value<'p> {
+        let left = self.condition(&operands.left);
+        let right = match left.truth() {
+            Some(false) => return left,
+            Some(true) => return self.expr(&operands.right),
+            None => self.guarded_expr(&operands.right),
+        };
+
+        // What `a and b` gives is nearly always tested, and is then no longer known to be `b`.
+        self.state.rules.tests.note_test(right);
+
+        match right {
+            // Nobody calls what may be `false`, so `a and redis.call or redis.pcall` is followed.
+            Value::Library(..) => right,
+            Value::Nil | Value::Bool(_) => Value::Unknown,
+            // `left` is the result only when it is `nil` or `false`.
+            _ => self.state.merge(Value::Nil, right),
+        }
+    }
+
+    fn or(&mut self, operands: &'p Operands) -> Value<'p> {
+        let left = self.condition(&operands.left);
+        let right = match left.truth() {
+            Some(true) => return left,
+            Some(false) => return self.expr(&operands.right),
+            None => self.guarded_expr(&operands.right),
+        };
+
+        // So is what `a or b` gives.
+        self.state.rules.tests.note_test(right);
+
+        if self.is_always_given(left) {
+            return left;
+        }
+        self.state.merge(left, right)
+    }
+
+    fn is_always_given(&self, value: Value<'p>) -> bool {
+        let Value::Foreign(_, Sort::Argument(Some(position))) = value else {
+            return false;
+        };
+        self.state
+            .declared
+            .args
+            .get(position)
+            .is_some_and(|arg| *arg != DeclaredArg::Optional)
+    }
+
+    /// Evaluates an expression that the script may skip.
+    fn guarded_expr(&mut self, expr: &'p Expr) -> Value<'p> {
+        let guard_before = self.state.position().guard;
+        self.state.enter_guard();
+
+        let value = self.expr(expr);
+        self.state.position().guard = guard_before;
+        value
+    }
+
+    fn call(&mut self, function: Value<'p>, args: &Values<'p>, site: Site) -> Values<'p> {
+        match function {
+            Value::Function(id) if self.may_enter(id) => self.enter(id, args, site),
+            Value::Global("pcall") if !args.known.is_empty() => {
+                let was_protected = mem::replace(&mut self.state.position().is_protected, true);
+                let mut results = self.call(args.get(0), &args.skip(1), site);
+                self.state.position().is_protected = was_protected;
+
+                // Its first result says whether the call succeeded.
+                results.known.insert(0, Value::Unknown);
+                results
+            }
+            _ => library::call(&mut self.state, function, args, site),
+        }
+    }
+
+    fn may_enter(&self, id: FunctionId) -> bool {
+        self.fuel > 0 && self.call_stack.len() < MAX_CALL_DEPTH && !self.call_stack.contains(&id)
+    }
+
+    /// Walks the body of a function with these arguments, and gives its results.
+    pub(super) fn enter(&mut self, id: FunctionId, args: &Values<'p>, call: Site) -> Values<'p> {
+        let function = &self.program.functions[id];
+        for (position, &param) in function.params.iter().enumerate() {
+            self.set_variable(param, args.get(position));
+        }
+
+        let callee = Frame {
+            varargs: args.skip(function.params.len()),
+            returned: Vec::new(),
+        };
+        let caller = mem::replace(&mut self.frame, callee);
+
+        let position = self.state.position();
+        let guard_before = position.guard;
+        if position.calls.is_empty() {
+            position.guard_of_call = guard_before;
+        }
+        position.calls.push(call);
+        self.call_stack.push(id);
+
+        let flow = self.block(&function.body);
+
+        self.call_stack.pop();
+        self.state.position().calls.pop();
+        self.state.position().guard = guard_before;
+
+        // A path that reaches the end of the body returns nothing.
+        let mut returned = mem::replace(&mut self.frame, caller).returned;
+        if flow == Flow::FallsThrough {
+            returned.push(Values::default());
+        }
+
+        let merged = returned
+            .into_iter()
+            .reduce(|a, b| self.state.merge_lists(&a, &b));
+        merged.unwrap_or_default()
+    }
+}

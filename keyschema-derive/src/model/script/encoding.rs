@@ -1,0 +1,107 @@
+//! How the value of a parameter becomes elements of ARGV, by the way that its type is written.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens as _, quote};
+use syn::spanned::Spanned as _;
+use syn::{GenericArgument, PathArguments, Type};
+
+use crate::value_type::{referent, short_name};
+
+pub(crate) enum Encoding {
+    /// A `ScriptArgument`, or else a `KeyPart`. The span is that of its type.
+    One(Span),
+    /// As it is in keys.
+    Spelled,
+    /// The `T` of this `Json<T>`.
+    Json(TokenStream),
+    /// An element for each field.
+    Tuple(Vec<Encoding>),
+    Option(Box<Encoding>),
+    Slice(Box<Encoding>),
+}
+
+impl Encoding {
+    pub(super) fn of(ty: &Type) -> Self {
+        if let Some(inner) = argument_of("Option", ty) {
+            return Self::Option(Box::new(Self::of_one(inner)));
+        }
+
+        match element(ty) {
+            Some(element) => match referent(element) {
+                Type::Tuple(tuple) => Self::Slice(Box::new(Self::Tuple(
+                    tuple.elems.iter().map(Self::of_one).collect(),
+                ))),
+                _ => Self::Slice(Box::new(Self::of_one(element))),
+            },
+            None => Self::of_one(ty),
+        }
+    }
+
+    fn of_one(ty: &Type) -> Self {
+        match argument_of("Json", ty) {
+            Some(_) => Self::Json(referent(ty).to_token_stream()),
+            None => Self::One(ty.span()),
+        }
+    }
+
+    fn has_json(&self) -> bool {
+        match self {
+            Self::One(_) | Self::Spelled => false,
+            Self::Json(_) => true,
+            Self::Tuple(fields) => fields.iter().any(Self::has_json),
+            Self::Option(inner) | Self::Slice(inner) => inner.has_json(),
+        }
+    }
+}
+
+/// What a method takes for a parameter of this type: `&T` for `Json<T>`, and `&[T]` for `&[Json<T>]`.
+pub(super) fn passed_type(ty: &Type) -> TokenStream {
+    if !Encoding::of(ty).has_json() {
+        return ty.to_token_stream();
+    }
+    if let Some(inner) = argument_of("Option", ty) {
+        let inner = passed_type(inner);
+        return quote!(__keyschema::Option<#inner>);
+    }
+
+    let Some(element) = element(ty) else {
+        let content = argument_of("Json", ty);
+        return quote!(&#content);
+    };
+    if let Type::Tuple(tuple) = referent(element) {
+        let fields = tuple.elems.iter().map(passed_type);
+        return quote!(&[(#(#fields,)*)]);
+    }
+
+    let content = argument_of("Json", element);
+    quote!(&[#content])
+}
+
+/// The `T` of `&[T]`, `[T; N]` or `Vec<T>`. Bytes are one value, and have none.
+pub(super) fn element(ty: &Type) -> Option<&Type> {
+    any_element(ty).filter(|element| short_name(element) != "u8")
+}
+
+pub(super) fn any_element(ty: &Type) -> Option<&Type> {
+    match referent(ty) {
+        Type::Slice(slice) => Some(&slice.elem),
+        Type::Array(array) => Some(&array.elem),
+        _ => argument_of("Vec", ty),
+    }
+}
+
+/// The `T` of `name<T>`.
+fn argument_of<'t>(name: &str, ty: &'t Type) -> Option<&'t Type> {
+    let Type::Path(path) = referent(ty) else {
+        return None;
+    };
+    let last = path.path.segments.last()?;
+
+    if last.ident == name
+        && let PathArguments::AngleBracketed(list) = &last.arguments
+        && let Some(GenericArgument::Type(argument)) = list.args.first()
+    {
+        return Some(argument);
+    }
+    None
+}

@@ -1,0 +1,4 @@
+-- Helpers for several scripts.
+local function take(key, amount)
+  return redis.call('DECRBY', key, amount)
+end
