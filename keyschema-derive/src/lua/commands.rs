@@ -80,8 +80,8 @@ impl Command {
 
     pub(super) fn sort_of_reply(&self, args: &Values<'_>) -> Sort {
         match self.name.as_str() {
-            "MGET" => Sort::ListOfThose(args.known.len().saturating_sub(1)),
-            "HMGET" | "ZMSCORE" => Sort::ListOfThose(args.known.len().saturating_sub(2)),
+            "MGET" => Sort::ListWithFalse(args.known.len().saturating_sub(1)),
+            "HMGET" | "ZMSCORE" => Sort::ListWithFalse(args.known.len().saturating_sub(2)),
             _ if self.is_among(MAY_REPLY_NOTHING) => Sort::FalseIfMissing,
             _ if self.is_among(REPLIES_WITH_NUMBER) => Sort::Number,
             _ => Sort::Any,

@@ -2,7 +2,7 @@
 
 use keyschema_core::RedisType;
 
-use super::value::{KeySet, Table};
+use super::value::{KeySet, Sort, Table, Value};
 use crate::syntax::ttl::Ttl;
 
 /// What a script is given.
@@ -54,6 +54,23 @@ impl Declared {
         }
     }
 
+    /// How many elements `table` has, if that is the same in every call.
+    pub(super) fn fixed_count(&self, table: Table) -> Option<usize> {
+        let has_options = table == Table::Argv && self.args.contains(&DeclaredArg::Optional);
+        (!has_options && !self.has_more(table)).then(|| self.count(table))
+    }
+
+    /// The number that `value` spells, if it is an argument that is the same in every call.
+    pub(super) fn number_in(&self, value: Value<'_>) -> Option<f64> {
+        let Value::Foreign(_, Sort::GivenArgument(position)) = value else {
+            return None;
+        };
+        match self.args[position] {
+            DeclaredArg::Number(number) => Some(number),
+            _ => None,
+        }
+    }
+
     pub(super) fn takes_prefix(&self) -> bool {
         self.args
             .iter()
@@ -67,12 +84,17 @@ impl Declared {
 
     /// The element of KEYS at `position`, counted from zero. Those of a slice count as one.
     pub(super) fn key_at(&self, position: usize) -> KeySet {
-        KeySet::of(position.min(self.keys.len()))
+        if position < self.keys.len() {
+            return KeySet::of(position);
+        }
+        KeySet::of(self.keys.len()).union(KeySet::MISSING)
     }
 
     pub(super) fn any_key(&self) -> KeySet {
         let count = self.keys.len() + usize::from(self.more_keys.is_some());
-        (0..count).map(KeySet::of).fold(KeySet::NONE, KeySet::union)
+        (0..count)
+            .map(KeySet::of)
+            .fold(KeySet::MISSING, KeySet::union)
     }
 
     /// What is declared of each key of `set`, with its position.

@@ -42,7 +42,15 @@ pub(super) enum Value<'p> {
 /// Conditions whose outcome is unknown are numbered as the walk meets them.
 pub(super) type Guard = usize;
 
-/// How many there had been when paths met in a value. A later condition may rule some of those paths out.
+/// How many there had been when paths met in a value. A later condition may rule some of those paths out:
+///
+/// ```lua
+/// local to = ARGV[1]
+/// if is_list then to = KEYS[1] end               -- condition 1; `to` is partly foreign since 1
+/// redis.call('EXISTS', to)                       -- both paths come here, so this is wrong
+/// if is_list then redis.call('LLEN', to) end     -- condition 2 is later, so this may be right
+/// ```
+///
 /// It is `None` if the alternatives are not those of paths, so that none is sure to occur.
 pub(super) type Since = Option<Guard>;
 
@@ -65,12 +73,27 @@ pub(super) enum Origin {
 pub(super) enum Sort {
     Any,
     Number,
-    /// An element of ARGV, and so text. It has its position if that is known.
+    /// An element of ARGV that may be missing, and else is text. It has its position if that is known.
     Argument(Option<usize>),
+    /// One that every call passes.
+    GivenArgument(usize),
+    /// `ARGV[1] or 10`, which is text when the argument is there.
+    ArgumentOrNumber,
     /// A reply that is `false` where the server has nothing.
     FalseIfMissing,
-    /// A list with this many of those.
-    ListOfThose(usize),
+    /// A reply with this many elements, each of which is `false` where the server has nothing.
+    ListWithFalse(usize),
+}
+
+impl Sort {
+    /// For an element of ARGV as it is, its position if that is known.
+    pub(super) fn argument(self) -> Option<Option<usize>> {
+        match self {
+            Self::Argument(position) => Some(position),
+            Self::GivenArgument(position) => Some(Some(position)),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,7 +122,10 @@ impl KeySet {
     /// Stands for a key of the right slot of which nothing else is known.
     pub(super) const OTHER: Self = Self(1 << Self::LIMIT);
 
-    const LIMIT: usize = 127;
+    /// Says that the value may also be `nil`. It is no key.
+    pub(super) const MISSING: Self = Self(2 << Self::LIMIT);
+
+    const LIMIT: usize = 126;
 
     pub(super) fn of(position: usize) -> Self {
         Self(1 << position.min(Self::LIMIT))
@@ -114,11 +140,15 @@ impl KeySet {
     }
 
     pub(super) fn overlaps(self, other: Self) -> bool {
-        self.0 & other.0 != 0
+        self.0 & other.0 & !Self::MISSING.0 != 0
     }
 
     pub(super) fn len(self) -> usize {
-        self.0.count_ones() as usize
+        (self.0 & !Self::MISSING.0).count_ones() as usize
+    }
+
+    fn may_be_missing(self) -> bool {
+        self.0 & Self::MISSING.0 != 0
     }
 }
 
@@ -140,7 +170,7 @@ impl Value<'_> {
     pub(super) fn keys(self) -> Option<KeySet> {
         match self {
             Self::Key(keys, _) => Some(keys),
-            Self::Built(_) => Some(KeySet::OTHER),
+            Self::Built(_) => Some(KeySet::OTHER.union(KeySet::MISSING)),
             _ => None,
         }
     }
@@ -158,7 +188,8 @@ impl Value<'_> {
             Self::Nil | Self::Missing(..) => Some(false),
             Self::Bool(value) => Some(value),
             Self::Number(_) | Self::Text(_) | Self::Table(_) | Self::Function(_) => Some(true),
-            Self::Global("unpack") => Some(true),
+            Self::Global("unpack") | Self::Foreign(_, Sort::GivenArgument(_)) => Some(true),
+            Self::Key(keys, _) if !keys.may_be_missing() => Some(true),
             _ => None,
         }
     }

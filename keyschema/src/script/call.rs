@@ -38,6 +38,7 @@ pub struct ScriptCall<R> {
     sha: &'static str,
     is_read_only: bool,
     /// Its arguments cannot be sent, and `source` is a script that says so.
+    #[cfg(feature = "redis")]
     pub(crate) is_refused: bool,
     keys: SameSlot,
     args: Vec<Vec<u8>>,
@@ -107,6 +108,7 @@ pub fn script_call<R>(
         source,
         sha,
         is_read_only,
+        #[cfg(feature = "redis")]
         is_refused: args.refusal.is_some(),
         keys,
         args: args.list,

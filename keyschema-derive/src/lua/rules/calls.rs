@@ -6,6 +6,7 @@ use super::keys::check_origin;
 use super::lives::Lives;
 use super::types::Types;
 use crate::lua::commands::{Command, meant_by};
+use crate::lua::declared::DeclaredArg;
 use crate::lua::program::Site;
 use crate::lua::report::{Outcome, printable};
 use crate::lua::value::{Origin, Since, Sort, Value, Values};
@@ -43,7 +44,7 @@ impl<'p> Rules<'p> {
         site: Site,
     ) -> Value<'static> {
         for &value in &args.known {
-            self.tests.check_argument(&self.findings, value, site.line);
+            check_given(&mut self.findings, value, site.line);
         }
 
         let commands: Vec<_> = names
@@ -54,31 +55,25 @@ impl<'p> Rules<'p> {
             self.findings.mark_partial();
         }
 
-        // A later condition may have ruled some of several commands out, and a helper may choose by type.
-        let place = &self.findings.position;
-        let is_each_sure = names.len() == 1 || place.is_reached_by_all(since);
-        let is_type_sure = names.len() == 1 || (is_each_sure && place.calls.is_empty());
+        let is_each_called = names.len() == 1 || self.findings.position.is_reached_by_all(since);
+        self.check_objections(&commands, names.len(), is_each_called, args, site.line);
 
-        let objections: Vec<_> = commands
+        // As LPUSH and RPUSH are. Then it does not matter which of them is called.
+        let is_like_first = |command: &Command| command.is_like(&commands[0], args);
+        let are_alike = commands.len() == names.len() && commands.iter().all(is_like_first);
+
+        // A helper may choose the command by the key's type, and a branch may choose both.
+        let has_chosen_key = args
             .iter()
-            .filter_map(|command| self.objection(command, args))
-            .collect();
-        if is_each_sure || objections.len() == names.len() {
-            objections
-                .into_iter()
-                .for_each(|message| self.findings.report(site.line, message));
-        } else if !objections.is_empty() {
-            self.findings.mark_partial();
-        }
+            .any(|arg| arg.keys().is_some_and(|keys| keys.len() > 1));
+        let may_follow_type = has_chosen_key || !self.findings.position.calls.is_empty();
 
-        for command in &commands {
-            let is_like_others = commands.len() == names.len()
-                && commands.iter().all(|other| other.is_like(command, args));
-            if is_each_sure || is_like_others {
-                self.check_keys(command, args, is_type_sure || is_like_others, site.line);
-            } else {
-                self.findings.mark_partial();
+        if is_each_called || are_alike {
+            for command in &commands {
+                self.check_keys(command, args, are_alike || !may_follow_type, site.line);
             }
+        } else {
+            self.findings.mark_partial();
         }
 
         // A reply that names one of the command's own keys may be used as a key.
@@ -88,6 +83,29 @@ impl<'p> Rules<'p> {
                 Value::Foreign(Origin::Reply(site), command.sort_of_reply(args))
             }
             _ => Value::Foreign(Origin::Reply(site), Sort::Any),
+        }
+    }
+
+    /// The call is of one of `count` commands. A later condition may have ruled some out, unless `is_each_called`.
+    fn check_objections(
+        &mut self,
+        commands: &[Command],
+        count: usize,
+        is_each_called: bool,
+        args: &Values<'_>,
+        line: usize,
+    ) {
+        let objections: Vec<_> = commands
+            .iter()
+            .filter_map(|command| self.objection(command, args))
+            .collect();
+
+        if is_each_called || objections.len() == count {
+            for message in objections {
+                self.findings.report(line, message);
+            }
+        } else if !objections.is_empty() {
+            self.findings.mark_partial();
         }
     }
 
@@ -121,7 +139,9 @@ impl<'p> Rules<'p> {
             ));
         }
 
-        if self.findings.context.is_read_only && command.known.is_write() {
+        let is_read_only =
+            self.findings.context.is_read_only && !self.findings.position.may_never_run;
+        if is_read_only && command.known.is_write() {
             return Some(format!(
                 "`{name}` counts as a write, so it fails in a script with the flag `no-writes`; remove the call or the flag"
             ));
@@ -155,6 +175,23 @@ impl<'p> Rules<'p> {
                 None => check_origin(findings, command, key, line),
             }
         }
+    }
+}
+
+/// An argument of a command may not be `nil`. Any condition may be what rules that out.
+fn check_given(findings: &mut Findings<'_>, value: Value<'_>, line: usize) {
+    let Value::Foreign(_, Sort::Argument(Some(position))) = value else {
+        return;
+    };
+    let is_optional = findings.context.declared.args.get(position) == Some(&DeclaredArg::Optional);
+
+    if is_optional && findings.position.guard == 0 {
+        let argument = format!("ARGV[{}]", position + 1);
+        let message = format!(
+            "`{argument}` is an `Option`, so it may be nil, and then this call fails; \
+             test it first, or write `{argument} or` a default"
+        );
+        findings.report(line, message);
     }
 }
 

@@ -30,6 +30,8 @@ pub(in crate::lua) struct Position {
     pub(in crate::lua) guard_of_call: Guard,
     /// An error here would be caught by `pcall`, as when a script tries what a server has.
     pub(in crate::lua) is_protected: bool,
+    /// It is in a function that could not be followed, such as a shared helper that is for other scripts.
+    pub(in crate::lua) may_never_run: bool,
 }
 
 pub(in crate::lua) struct Findings<'p> {

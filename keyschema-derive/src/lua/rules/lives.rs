@@ -2,20 +2,20 @@
 
 use super::findings::{Findings, Suspicion};
 use crate::lua::commands::Command;
-use crate::lua::declared::{Declared, DeclaredArg};
-use crate::lua::value::{KeySet, Sort, Value, Values};
+use crate::lua::declared::Declared;
+use crate::lua::value::{KeySet, Value, Values};
 
 /// They give their first key a new value, which has no expiry.
 const REPLACE: &str = "GEOSEARCHSTORE GETSET SDIFFSTORE SINTERSTORE SUNIONSTORE ZDIFFSTORE ZINTERSTORE ZRANGESTORE ZUNIONSTORE";
 
 /// They make their first key if it is missing.
-const CREATE: &str = "APPEND DECR DECRBY GEOADD HINCRBY HINCRBYFLOAT HMSET HSET HSETNX INCR INCRBY INCRBYFLOAT JSON.SET \
+const CREATE: &str = "APPEND BITFIELD DECR DECRBY GEOADD HINCRBY HINCRBYFLOAT HMSET HSET HSETNX INCR INCRBY INCRBYFLOAT JSON.SET \
     LPUSH PFADD PFMERGE RPUSH SADD SETBIT SETNX SETRANGE XADD ZADD ZINCRBY";
 
 /// They make their second.
 const CREATE_SECOND: &str = "BLMOVE BRPOPLPUSH LMOVE RPOPLPUSH SMOVE";
 
-/// After these, the key is gone or the script has learned that it exists.
+/// After these, the key is gone.
 const END: &str = "DEL GETDEL RENAME UNLINK";
 
 /// What a command does to the life of one of its keys.
@@ -62,11 +62,17 @@ impl Lives {
     ) {
         let declared = findings.context.declared;
         let effect = effect(command, args, position);
+        let is_of_other_keys = |(earlier, _): &(KeySet, Suspicion)| !earlier.overlaps(keys);
 
         match effect {
             Effect::Reads => self.read = self.read.union(keys),
-            Effect::Expires(_) | Effect::Ends => {
-                self.replaced.retain(|(earlier, _)| !earlier.overlaps(keys))
+            Effect::Ends => {
+                self.replaced.retain(is_of_other_keys);
+                self.created.retain(is_of_other_keys);
+            }
+            // Another SET is more likely in another branch than after the first.
+            Effect::Expires(_) if !command.name.contains("SET") => {
+                self.replaced.retain(is_of_other_keys)
             }
             _ => {}
         }
@@ -79,13 +85,23 @@ impl Lives {
             .keys_in(keys)
             .filter_map(|(index, key)| Some((index, key.ttl.as_ref()?)));
         let ttls: Vec<_> = ttls.collect();
-        let Some(&(index, ttl)) = ttls
-            .iter()
-            .max_by_key(|(_, ttl)| ttl.millis)
-            .filter(|_| ttls.len() == keys.len())
-        else {
+        let Some(&(index, ttl)) = ttls.iter().max_by_key(|(_, ttl)| ttl.millis) else {
             return;
         };
+
+        let is_harmless = match effect {
+            Effect::Expires(Some((amount, unit))) => {
+                number(amount, declared).is_none_or(|amount| amount * unit <= ttl.millis as f64)
+            }
+            Effect::Expires(None) | Effect::Reads | Effect::Ends | Effect::Nothing => true,
+            Effect::Persists | Effect::Replaces | Effect::Creates | Effect::Unknown => false,
+        };
+        if is_harmless {
+            return;
+        }
+        if ttls.len() < keys.len() || findings.position.may_never_run {
+            return findings.mark_partial();
+        }
 
         let name = &command.name;
         let key = format!(
@@ -100,10 +116,7 @@ impl Lives {
             Effect::Persists => {
                 findings.report(line, format!("`{name}` takes the expiry away, but {key}; remove the call, or the `#[ttl]`"));
             }
-            Effect::Expires(Some((amount, unit)))
-                if number(amount, declared)
-                    .is_some_and(|amount| amount * unit > ttl.millis as f64) =>
-            {
+            Effect::Expires(_) => {
                 let message = format!(
                     "`{name}` gives a longer life than is declared: {key}; shorten it, or pass `args = [ttl(entry)]`, \
                      which is in milliseconds, to PEXPIRE or PX"
@@ -158,6 +171,7 @@ fn effect<'p>(command: &Command, args: &Values<'p>, position: usize) -> Effect<'
         "SET" => effect_of_options(&args.skip(3), Effect::Replaces),
         "GETEX" => effect_of_options(&args.skip(2), Effect::Reads),
         "MSET" => Effect::Replaces,
+        "BITOP" if position == 2 => Effect::Replaces,
         "MSETNX" => Effect::Creates,
         // The new name has the expiry of the old.
         "RENAME" | "RENAMENX" | "COPY" if position == 2 => Effect::Expires(None),
@@ -219,10 +233,6 @@ fn number(value: Value<'_>, declared: &Declared) -> Option<f64> {
     match value {
         Value::Number(number) => Some(number),
         Value::Text(text) => text.parse().ok(),
-        Value::Foreign(_, Sort::Argument(position)) => match declared.args.get(position?)? {
-            DeclaredArg::Number(number) => Some(*number),
-            _ => None,
-        },
-        _ => None,
+        _ => declared.number_in(value),
     }
 }

@@ -13,5 +13,6 @@ mod types;
 pub(super) use self::calls::Rules;
 pub(super) use self::findings::{Context, Position};
 pub(super) use self::names::{
-    check_index, report_global_read, report_global_write, report_missing_function,
+    check_index, report_global_read, report_global_write, report_library_write,
+    report_missing_function,
 };

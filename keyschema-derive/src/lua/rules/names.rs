@@ -25,6 +25,8 @@ pub(in crate::lua) fn check_index(
         format!("Lua counts from one; the first is `{name}[1]`")
     } else if index.fract() != 0.0 {
         "its indexes are whole numbers".to_owned()
+    } else if index > count as f64 && findings.position.may_never_run {
+        return None;
     } else if index > count as f64 && !declared.has_more(table) {
         format!("the script is given {count} in {name}; {cure}")
     } else {
@@ -40,7 +42,7 @@ pub(in crate::lua) fn check_index(
 
 pub(in crate::lua) fn report_global_read(findings: &mut Findings<'_>, name: &str, line: usize) {
     if findings.position.is_protected {
-        return;
+        return findings.mark_partial();
     }
 
     let cure = match nearest(name, &environment::globals()) {
@@ -64,6 +66,12 @@ pub(in crate::lua) fn report_global_write(findings: &mut Findings<'_>, name: &st
     );
 }
 
+pub(in crate::lua) fn report_library_write(findings: &mut Findings<'_>, name: &str, line: usize) {
+    let message =
+        format!("`{name}` is read-only in a script, so this fails; keep the value in a `local`");
+    findings.report(line, message);
+}
+
 /// One `local` cures every use.
 fn report_global(findings: &mut Findings<'_>, name: &str, line: usize, rest: &str) {
     let suspicion = findings.suspect(
@@ -80,7 +88,7 @@ pub(in crate::lua) fn report_missing_function(
     line: usize,
 ) {
     if findings.position.is_protected {
-        return;
+        return findings.mark_partial();
     }
 
     let cure = match (library, name) {

@@ -43,7 +43,8 @@ impl Types {
     ) {
         let (keys, since) = match key {
             Value::Key(keys, _) if command.name == "TYPE" => {
-                return self.asked = self.asked.union(keys);
+                self.asked = self.asked.union(keys);
+                return;
             }
             Value::Key(keys, since) => (keys, since),
             // What the script has appended may make it another entry's key.

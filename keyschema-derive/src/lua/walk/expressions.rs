@@ -4,7 +4,6 @@ use std::mem;
 
 use super::frame::{Flow, Frame, Walk};
 use super::{library, operators};
-use crate::lua::declared::DeclaredArg;
 use crate::lua::program::{Constructor, Expr, ExprKind, FunctionId, Operands, Site};
 use crate::lua::value::{Origin, Sort, Value, Values};
 
@@ -76,7 +75,7 @@ impl<'p> Walk<'p> {
             ExprKind::Not(operand) => self.condition(operand).negated(),
             ExprKind::Length(operand) => {
                 let operand = self.expr(operand);
-                operators::length(&mut self.state, operand)
+                operators::length(&self.state, operand)
             }
             ExprKind::Index { table, index } => {
                 let table = self.expr(table);
@@ -147,21 +146,12 @@ impl<'p> Walk<'p> {
         // So is what `a or b` gives.
         self.state.rules.tests.note_test(right);
 
-        if self.is_always_given(left) {
-            return left;
+        match left {
+            Value::Foreign(origin, Sort::Argument(_)) if right.is_number() => {
+                Value::Foreign(origin, Sort::ArgumentOrNumber)
+            }
+            _ => self.state.merge(left, right),
         }
-        self.state.merge(left, right)
-    }
-
-    fn is_always_given(&self, value: Value<'p>) -> bool {
-        let Value::Foreign(_, Sort::Argument(Some(position))) = value else {
-            return false;
-        };
-        self.state
-            .declared
-            .args
-            .get(position)
-            .is_some_and(|arg| *arg != DeclaredArg::Optional)
     }
 
     /// Evaluates an expression that the script may skip.
@@ -184,6 +174,11 @@ impl<'p> Walk<'p> {
 
                 // Its first result says whether the call succeeded.
                 results.known.insert(0, Value::Unknown);
+
+                // If it did not, the next is the error.
+                if results.get(1).truth() == Some(false) {
+                    return Values::UNKNOWN;
+                }
                 results
             }
             _ => library::call(&mut self.state, function, args, site),

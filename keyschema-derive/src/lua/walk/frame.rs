@@ -34,7 +34,7 @@ pub(super) struct Frame<'p> {
 pub(super) enum Flow {
     /// Some path reaches its end.
     FallsThrough,
-    /// Every path ends in `return` or `break`.
+    /// Every path ends in `return`, `break` or `error`.
     Leaves,
 }
 

@@ -60,6 +60,9 @@ fn known_results<'p>(
     if let Global("assert" | "type") = function {
         state.rules.tests.note_test(first);
     }
+    if function == Global("assert") && first.truth().is_none() {
+        state.enter_guard();
+    }
 
     let result = match function {
         Global("assert") => return Some(args.clone()),
@@ -68,9 +71,7 @@ fn known_results<'p>(
         Global(name @ ("ipairs" | "pairs")) => iterator(first, name),
         Global("type") => type_name(first),
         Global("tostring") => text_of(first),
-        Global("tonumber") => origin.map_or(Value::SomeNumber, |origin| {
-            Value::Foreign(origin, Sort::Number)
-        }),
+        Global("tonumber") => number_of(state.declared, first),
         Library("math", name) if name != "modf" && name != "frexp" => Value::SomeNumber,
         Library("string", "format") => format(state.declared, args, site),
         Library("table", "concat") => concat(state, first, site),
@@ -115,7 +116,7 @@ fn unpack<'p>(state: &mut State<'p>, args: &Values<'p>, site: Site) -> Values<'p
             Values::any_number_of(state.any_element(table, site))
         }
         Value::Table(table) => declared_elements(state, table, site),
-        Value::Foreign(origin, Sort::ListOfThose(len)) if !has_range => Values {
+        Value::Foreign(origin, Sort::ListWithFalse(len)) if !has_range => Values {
             known: vec![Value::Foreign(origin, Sort::FalseIfMissing); len],
             ..Values::any_number_of(Value::foreign(origin))
         },
@@ -167,8 +168,17 @@ fn type_name(value: Value<'_>) -> Value<'_> {
         Value::Nil | Value::Missing(..) => Value::Text("nil"),
         Value::Bool(_) => Value::Text("boolean"),
         Value::Number(_) => Value::Text("number"),
-        Value::Text(_) => Value::Text("string"),
+        Value::Text(_) | Value::Foreign(_, Sort::GivenArgument(_)) => Value::Text("string"),
+
         _ => Value::Unknown,
+    }
+}
+
+fn number_of<'p>(declared: &Declared, value: Value<'p>) -> Value<'p> {
+    match (value, declared.number_in(value)) {
+        (_, Some(number)) | (Value::Number(number), _) => Value::Number(number),
+        (Value::Foreign(origin, _), _) => Value::Foreign(origin, Sort::Number),
+        _ => Value::SomeNumber,
     }
 }
 

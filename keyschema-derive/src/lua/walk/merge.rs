@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::lua::value::{Origin, Since, Sort, Value};
+use crate::lua::value::{KeySet, Origin, Since, Sort, Value};
 
 /// Of the literals that one value may be.
 const MAX_LITERALS: usize = 8;
@@ -55,7 +55,8 @@ impl<'p> Merger<'p> {
     /// `nil` and `false` are never keys, so it is as good or bad a key as before, but no longer a constant.
     fn or_nil(&mut self, value: Value<'p>, since: Since) -> Value<'p> {
         match value {
-            Value::Key(..) | Value::Built(_) | Value::OneOf(..) | Value::PartlyForeign(..) => value,
+            Value::Key(keys, earlier) => Value::Key(keys.union(KeySet::MISSING), earlier),
+            Value::Built(_) | Value::OneOf(..) | Value::PartlyForeign(..) => value,
             Value::Text(text) => Value::OneOf(self.position(vec![text]), since),
             Value::Foreign(_, Sort::Number) => value,
             _ => value

@@ -1,5 +1,6 @@
 //! What names, indexing and Lua's operators do to values.
 
+use super::changes::Change;
 use super::state::State;
 use crate::lua::declared::Declared;
 use crate::lua::environment;
@@ -42,7 +43,7 @@ pub(super) fn index<'p>(
         }
         (Value::Foreign(origin, sort), _) if !state.changes.writes_to(origin) => {
             match (sort, index) {
-                (Sort::ListOfThose(len), Value::Number(index))
+                (Sort::ListWithFalse(len), Value::Number(index))
                     if (1.0..=len as f64).contains(&index) =>
                 {
                     Value::Foreign(origin, Sort::FalseIfMissing)
@@ -67,13 +68,15 @@ fn field_of_global<'p>(global: &'p str, field: &'p str) -> Value<'p> {
 }
 
 /// `#value`.
-pub(super) fn length<'p>(state: &mut State<'p>, value: Value<'p>) -> Value<'p> {
-    match value {
-        Value::Text(text) => return Value::Number(text.len() as f64),
-        Value::Table(Table::Argv) => state.rules.tests.note_length_of_argv(),
-        _ => {}
-    }
-    Value::SomeNumber
+pub(super) fn length<'p>(state: &State<'p>, value: Value<'p>) -> Value<'p> {
+    let count = match value {
+        Value::Text(text) => Some(text.len()),
+        Value::Table(table) if state.changes.to(table) == Change::None => {
+            state.declared.fixed_count(table)
+        }
+        _ => None,
+    };
+    count.map_or(Value::SomeNumber, |count| Value::Number(count as f64))
 }
 
 pub(super) fn binary<'p>(
@@ -88,7 +91,7 @@ pub(super) fn binary<'p>(
             let rules = &mut state.rules;
             rules
                 .tests
-                .check_comparison(&mut rules.findings, operator, value, other, site.line);
+                .check_comparison(&rules.findings, operator, value, other, site.line);
             note_comparison(state, value, other);
         }
     }

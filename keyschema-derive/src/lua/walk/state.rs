@@ -190,8 +190,11 @@ impl<'p> State<'p> {
         match (table, self.declared.args.get(position)) {
             (Table::Keys, _) => Value::Key(self.declared.key_at(position), None),
             (Table::Argv, Some(DeclaredArg::Prefix(redis_type))) => Value::Built(*redis_type),
-            (Table::Argv, _) => {
+            (Table::Argv, Some(DeclaredArg::Optional) | None) => {
                 Value::Foreign(Origin::Argument(site), Sort::Argument(Some(position)))
+            }
+            (Table::Argv, Some(_)) => {
+                Value::Foreign(Origin::Argument(site), Sort::GivenArgument(position))
             }
         }
     }

@@ -3,7 +3,7 @@
 use super::changes::Change;
 use super::frame::{Flow, Walk};
 use crate::lua::program::{Expr, ExprKind, If, Loop, Operator, Statement, VariableId};
-use crate::lua::rules::report_global_write;
+use crate::lua::rules::{report_global_write, report_library_write};
 use crate::lua::value::{Iterated, Value, Values};
 
 /// A loop over a table with up to this many elements is walked once for each.
@@ -28,6 +28,9 @@ impl<'p> Walk<'p> {
         match statement {
             Statement::Evaluate(expr) => {
                 self.expr(expr);
+                if is_call_of_error(expr) {
+                    return Flow::Leaves;
+                }
             }
             Statement::Test(condition) => {
                 self.condition(condition);
@@ -71,10 +74,15 @@ impl<'p> Walk<'p> {
 
     fn assign_in_table(&mut self, table: &'p Expr, index: &'p Expr, value: Value<'p>) {
         let is_appending = is_past_end(index, table);
+        let line = table.site.line;
         let table = self.expr(table);
         let index = self.expr(index);
 
         match table {
+            Value::Global(name) => {
+                report_library_write(&mut self.state.rules.findings, name, line);
+                self.state.escape(value);
+            }
             Value::Local(table) if is_appending => self.state.append(table, value),
             Value::Local(table) => self.state.write_table(table, index, value),
             _ => {
@@ -240,11 +248,19 @@ impl<'p> Walk<'p> {
             }
         }
 
+        self.state.position().may_never_run = true;
         while let Some(id) = self.state.unchecked.pop() {
             self.state.enter_guard();
             self.enter(id, &Values::UNKNOWN, self.program.functions[id].site);
         }
     }
+}
+
+fn is_call_of_error(expr: &Expr) -> bool {
+    let ExprKind::Call { function, .. } = &expr.kind else {
+        return false;
+    };
+    matches!(&function.kind, ExprKind::Global(name) if name == "error")
 }
 
 /// Whether `index` is `#table + 1`.

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash as _, Hasher as _};
 use super::changes::Change;
 use super::state::{Contents, State};
 use crate::lua::program::Site;
-use crate::lua::value::{TableId, Value, Values};
+use crate::lua::value::{Sort, TableId, Value, Values};
 
 /// A larger table is data, and holds no keys worth the time of following each.
 const MAX_ITEMS: usize = 256;
@@ -133,7 +133,8 @@ impl<'p> State<'p> {
             .get(&table)
             .and_then(|changes| changes.appended)
         {
-            elements.more = Some(self.merge_item(elements.more, appended));
+            let more = self.merge_item(elements.more, appended);
+            elements.more = Some(self.without_constant(more));
         }
         elements
     }
@@ -177,7 +178,7 @@ impl<'p> State<'p> {
                 let merged = self.merge_item(made, assigned);
                 self.without_constant(merged)
             }
-            None => made.unwrap_or(Value::Unknown),
+            None => made.unwrap_or(Value::Nil),
         }
     }
 
@@ -185,7 +186,12 @@ impl<'p> State<'p> {
     fn without_constant(&mut self, item: Value<'p>) -> Value<'p> {
         match item {
             Value::Nil | Value::Bool(_) => Value::Unknown,
-            Value::Number(_) | Value::Text(_) => self.merger.either(Value::Nil, item, None),
+            Value::Number(_)
+            | Value::Text(_)
+            | Value::Key(..)
+            | Value::Foreign(_, Sort::GivenArgument(_)) => {
+                self.merger.either(Value::Nil, item, None)
+            }
             _ => item,
         }
     }
