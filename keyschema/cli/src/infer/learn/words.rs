@@ -54,14 +54,12 @@ impl Run {
     }
 
     fn of_letters(letters: &[u8]) -> Self {
-        // Random letters change their case far more often than `userProfile` or `HTTPCache` do.
-        let starts_hump =
-            |pair: &&[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
-        let humps = 1 + letters.windows(2).filter(starts_hump).count();
         let has_mixed_case = letters[1..].iter().any(u8::is_ascii_uppercase)
             && letters.iter().any(u8::is_ascii_lowercase);
 
-        if has_mixed_case && (letters.len() < 3 * humps + 1 || !is_easy_to_say(letters)) {
+        if has_mixed_case && is_camel_case(letters) {
+            Self::Word
+        } else if has_mixed_case {
             Self::Token
         } else if letters.len() <= SHORT || is_easy_to_say(letters) {
             Self::Word
@@ -71,6 +69,23 @@ impl Run {
             Self::Token
         }
     }
+}
+
+/// Random letters change their case far more often than `userProfile` or `HTTPCache` do.
+fn is_camel_case(letters: &[u8]) -> bool {
+    let capitals = letters.split(u8::is_ascii_lowercase).map(<[u8]>::len);
+    let humps = capitals.clone().filter(|&len| len > 0).count();
+    let acronyms = capitals.filter(|&len| len > 1).count();
+
+    // Nobody says the `HTTP`.
+    let leading = letters
+        .iter()
+        .take_while(|letter| letter.is_ascii_uppercase());
+    let spoken = &letters[leading.count().saturating_sub(1)..];
+    let small = spoken.iter().filter(|letter| letter.is_ascii_lowercase());
+
+    let is_calm = letters.len() >= 4 * humps && acronyms <= 1 && 2 * small.count() > spoken.len();
+    is_calm && is_easy_to_say(spoken)
 }
 
 fn is_easy_to_say(letters: &[u8]) -> bool {
