@@ -1,13 +1,15 @@
 //! What a catalog says of a struct.
 
+use std::rc::Rc;
+
 use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::context::Context;
-use super::values::probe;
+use super::values::{part, probe};
+use crate::model::{Argument, Call, Group, Key, Schema, Value, ValueList};
 #[cfg(feature = "lua")]
 use crate::model::{Checking, Script};
-use crate::model::{Group, Key, Schema, ValueList};
 use crate::names;
 use crate::push::Push as _;
 use crate::syntax::attributes;
@@ -30,7 +32,7 @@ pub(super) fn description(cx: &Context<'_>) -> TokenStream {
     };
 
     let keys = schema.keys.iter().map(key);
-    let groups = schema.groups.iter().map(|each| group(each, schema));
+    let groups = schema.groups.iter().map(|each| group(cx, each));
     #[cfg(feature = "lua")]
     let scripts = schema.scripts.iter().map(|each| script(each, schema));
     #[cfg(not(feature = "lua"))]
@@ -84,23 +86,56 @@ fn key(key: &Key) -> TokenStream {
         }
     }
 
+    let parameters = key.accessor.inputs.names();
     quote! {
-        __keyschema::KeyDescription { description: #description, ttl: #ttl, values: &[#(#values),*] }
+        __keyschema::KeyDescription {
+            description: #description,
+            ttl: #ttl,
+            values: &[#(#values),*],
+            parameters: &[#(#parameters),*],
+        }
     }
 }
 
-fn group(group: &Group, schema: &Schema<'_>) -> TokenStream {
+fn group(cx: &Context<'_>, group: &Group) -> TokenStream {
     let name = &group.accessor.name;
     let description = &group.accessor.description;
-    let keys = group.written_calls(&schema.keys);
+    let keys = group.written_calls(&cx.schema.keys);
+    let parameters = group.accessor.inputs.names();
+    let members = group.calls.iter().map(|call| member(cx, call));
 
     quote! {
         __keyschema::GroupDescription {
             name: #name,
             description: #description,
             keys: &[#(#keys),*],
+            parameters: &[#(#parameters),*],
+            members: &[#(#members),*],
         }
     }
+}
+
+fn member(cx: &Context<'_>, call: &Call) -> TokenStream {
+    let position = call.key;
+    let inputs = &cx.schema.keys[position].accessor.inputs;
+
+    let argument = |(given, wanted): (&Argument, &Rc<Value>)| match given {
+        Argument::Value(value, _) => {
+            let name = &value.name;
+            quote!(__keyschema::ArgumentDescription::Parameter(#name))
+        }
+        Argument::Constant(constant) => {
+            let variable = &wanted.variable;
+            let part = part(cx, wanted);
+            quote!(__keyschema::ArgumentDescription::Constant(|| {
+                let #variable = #constant;
+                __keyschema::spelled(#part)
+            }))
+        }
+    };
+
+    let arguments = call.args.iter().zip(inputs).map(argument);
+    quote!((#position, &[#(#arguments),*]))
 }
 
 #[cfg(feature = "lua")]
@@ -110,6 +145,7 @@ fn script(script: &Script, schema: &Schema<'_>) -> TokenStream {
     let keys = script.written_keys(&schema.keys);
     let args = script.written_args(&schema.keys, &schema.tag);
     let is_portable = script.is_portable();
+    let source = script.lua.source.text();
     let checked = match script.checking {
         Checking::Full => quote!(Full),
         Checking::Partial => quote!(Partial),
@@ -124,6 +160,7 @@ fn script(script: &Script, schema: &Schema<'_>) -> TokenStream {
             args: &[#(#args),*],
             checked: __keyschema::Checked::#checked,
             is_portable: #is_portable,
+            source: #source,
         }
     }
 }

@@ -90,7 +90,7 @@ impl ValueList {
         self.iter().find(|value| value.name == name)
     }
 
-    pub(super) fn names(&self) -> Vec<&str> {
+    pub(crate) fn names(&self) -> Vec<&str> {
         let mut names = Vec::new();
         for value in self {
             names.push(value.name.as_str());

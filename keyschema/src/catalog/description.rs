@@ -6,6 +6,7 @@ use keyschema_core::{Entry, Layout, Piece, Shape, written};
 
 use crate::part::OptOuts;
 use crate::prefix::Prefix;
+use crate::writer::{Parts, write};
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no keys to list",
@@ -44,6 +45,8 @@ pub struct KeyDescription {
     pub ttl: Option<&'static str>,
     /// None for a key that is not typed.
     pub values: &'static [ValueDescription],
+    /// The names of what the handle's method takes, in order.
+    pub parameters: &'static [&'static str],
 }
 
 #[derive(Debug)]
@@ -58,6 +61,20 @@ pub struct GroupDescription {
     pub name: &'static str,
     pub description: &'static str,
     pub keys: &'static [&'static str],
+    pub parameters: &'static [&'static str],
+    /// For each key, its position in the layout and its arguments.
+    pub members: &'static [(usize, &'static [ArgumentDescription])],
+}
+
+#[derive(Debug)]
+pub enum ArgumentDescription {
+    Parameter(&'static str),
+    /// It gives the constant as it is spelled in a key.
+    Constant(fn() -> String),
+}
+
+pub fn spelled(parts: impl Parts) -> String {
+    write(&parts, |writer| writer.text.as_str().to_owned())
 }
 
 #[derive(Debug)]
@@ -68,6 +85,7 @@ pub struct ScriptDescription {
     pub args: &'static [&'static str],
     pub checked: Checked,
     pub is_portable: bool,
+    pub source: &'static str,
 }
 
 /// How much of a script the derive has checked.
@@ -100,6 +118,7 @@ impl Description {
             description: "",
             ttl: entry.ttl_ms.map(|ttl| &*format!("{ttl}ms").leak()),
             values: &[],
+            parameters: &[],
         };
 
         Self {

@@ -1,8 +1,10 @@
 //! From the derive's descriptions to the JSON contract.
 
-use keyschema_core::{Entry, Layout, Overlap, Piece, Template};
+use keyschema_core::{Entry, Layout, Overlap, Piece, Template, values};
 
-use super::description::{Description, GroupDescription, ScriptDescription, ValueDescription};
+use super::description::{
+    ArgumentDescription, Description, GroupDescription, ScriptDescription, ValueDescription,
+};
 use super::vectors;
 use crate::contract::json;
 use crate::contract::part::{Part, from_pieces};
@@ -69,7 +71,11 @@ fn schema(schema: &Description) -> json::Schema {
         prefixed: schema.prefix.is_some(),
         tag,
         keys: entries.collect(),
-        groups: schema.groups.iter().map(group).collect(),
+        groups: schema
+            .groups
+            .iter()
+            .map(|each| group(each, layout))
+            .collect(),
         scripts: schema.scripts.iter().map(script).collect(),
         opt_outs: schema.all_opt_outs().into_iter().map(opt_out).collect(),
         retired: layout.retired.iter().map(earlier_name).collect(),
@@ -79,6 +85,16 @@ fn schema(schema: &Description) -> json::Schema {
 fn entry(schema: &Description, index: usize) -> json::Entry {
     let entry = &schema.layout.entries[index];
 
+    // Most are in the order of the template, which needs no saying.
+    let parameters = schema.keys[index].parameters;
+    let in_template = values(entry.before)
+        .chain(values(entry.after))
+        .map(|(name, _)| name);
+    let is_reordered = parameters
+        .iter()
+        .zip(in_template)
+        .any(|(declared, found)| *declared != found);
+
     json::Entry {
         name: entry.name.into(),
         description: schema.keys[index].description.into(),
@@ -86,6 +102,7 @@ fn entry(schema: &Description, index: usize) -> json::Entry {
         redis_type: entry.redis_type.map(|redis_type| redis_type.name().into()),
         value_types: schema.keys[index].values.iter().map(value_type).collect(),
         ttl_ms: entry.ttl_ms,
+        parameters: is_reordered.then(|| strings(parameters)),
         before: from_pieces(entry.before),
         after: from_pieces(entry.after),
         was: entry.was.iter().map(earlier_name).collect(),
@@ -113,11 +130,29 @@ fn earlier_name(old: &Entry) -> json::EarlierName {
     }
 }
 
-fn group(group: &GroupDescription) -> json::Group {
+fn group(group: &GroupDescription, layout: &Layout) -> json::Group {
+    let argument = |argument: &ArgumentDescription| match argument {
+        ArgumentDescription::Parameter(name) => json::Argument::Parameter((*name).into()),
+        ArgumentDescription::Constant(spell) => json::Argument::Constant(spell()),
+    };
+    let member = |&(key, arguments): &(usize, &[ArgumentDescription])| json::Member {
+        key: layout.entries[key].name.into(),
+        arguments: arguments.iter().map(argument).collect(),
+    };
+
+    // Without arguments, `keys` says it all.
+    let has_arguments = group
+        .members
+        .iter()
+        .any(|(_, arguments)| !arguments.is_empty());
+    let members = if has_arguments { group.members } else { &[] };
+
     json::Group {
         name: group.name.into(),
         description: group.description.into(),
         keys: strings(group.keys),
+        parameters: strings(group.parameters),
+        members: members.iter().map(member).collect(),
     }
 }
 
@@ -129,6 +164,7 @@ fn script(script: &ScriptDescription) -> json::Script {
         args: strings(script.args),
         checked: script.checked.name().into(),
         portable: script.is_portable,
+        source: script.source.into(),
     }
 }
 

@@ -55,6 +55,8 @@ pub(crate) struct Entry {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) value_types: Vec<ValueType>,
     pub(crate) ttl_ms: Option<u64>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub(crate) parameters: Option<Vec<String>>,
     pub(crate) before: Vec<Part>,
     pub(crate) after: Vec<Part>,
     pub(crate) was: Vec<EarlierName>,
@@ -89,6 +91,23 @@ pub(crate) struct Group {
     pub(crate) name: String,
     pub(crate) description: String,
     pub(crate) keys: Vec<String>,
+    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) parameters: Vec<String>,
+    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) members: Vec<Member>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Member {
+    pub(crate) key: String,
+    pub(crate) arguments: Vec<Argument>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Argument {
+    Parameter(String),
+    Constant(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -99,6 +118,8 @@ pub(crate) struct Script {
     pub(crate) args: Vec<String>,
     pub(crate) checked: String,
     pub(crate) portable: bool,
+    #[serde(skip_deserializing)]
+    pub(crate) source: String,
 }
 
 #[derive(Serialize, Deserialize)]
