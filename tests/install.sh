@@ -28,6 +28,19 @@ provide() {
     first_of "$@" || { echo "Install $1 and put it on PATH." >&2; return 1; }
 }
 
+# provide_toolchains
+#
+# Puts on PATH what judges and runs the output of `keyschema generate`.
+provide_toolchains() {
+    provide go-nocgo go >&2
+    provide mypy mypy >&2
+    provide typescript tsc >&2
+
+    # conda-forge's bin/tsc works only in an activated environment, so the real one goes before it.
+    tools=$PWD/target/tools
+    PATH=$PATH:$tools/go-nocgo/bin:$tools/mypy/bin:$tools/typescript/lib/node_modules/typescript/bin:$tools/typescript/bin
+}
+
 # provide_rust VERSION
 #
 # Prints the folder of that Rust's programs, which it installs from conda-forge or else with rustup.

@@ -4,6 +4,7 @@ pub mod bench;
 mod cluster;
 pub mod fill;
 mod gate;
+pub mod generated;
 pub mod keyspace;
 pub mod layouts;
 #[cfg(doctest)]

@@ -1,14 +1,12 @@
-//! The catalog: its check, its two documents, and a builder in another language.
+//! The catalog: its check and its two documents.
 
+use std::fs;
 use std::net::IpAddr;
 use std::panic::catch_unwind;
-use std::process::Command;
 use std::sync::LazyLock;
-use std::{env, fs};
 
 use keyschema::{Catalog, ErrorKind, Escaped, Key, KeySchema, Prefix, StableId, catalog};
 use keyschema_tests::layouts::*;
-use keyschema_tests::tool::{self, File};
 
 fn unset() -> &'static Prefix {
     panic!("the documents must not depend on the prefix")
@@ -137,39 +135,6 @@ fn golden_files() {
     awkward().assert_current("golden/awkward");
     adopted().assert_current("golden/adopted");
     catalog![Team].assert_current("golden/typed");
-}
-
-#[test]
-#[ignore = "needs Python"]
-fn a_builder_in_python_passes_the_vectors() {
-    let real = catalog![
-        Asynq,
-        AsynqServer,
-        AsynqGlobal,
-        Bull,
-        SpringLimiter,
-        RedissonLock,
-        RedissonWaiters
-    ];
-    let python = env::var("KEYSCHEMA_PYTHON").unwrap_or("python3".to_owned());
-
-    for (catalog, refusal) in [
-        (shop(), "brace"),
-        (awkward(), "ambiguous"),
-        (real, "collision"),
-        (adopted(), "pattern"),
-    ] {
-        let contract = catalog.to_json();
-        assert!(contract.contains(&format!(r#""refused": "{refusal}""#)));
-
-        let file = File::new(contract);
-        let mut builder = Command::new(&python);
-        builder.args(["../examples/builder.py", &file]);
-        let run = tool::finish(&mut builder, b"");
-
-        assert_eq!(run.status, 0, "{run:?}");
-        assert!(run.out.ends_with("vectors hold\n"), "{run:?}");
-    }
 }
 
 #[test]

@@ -87,11 +87,15 @@ fn load_for_keys(path: &Path, prefix: Option<&Prefix>) -> Result<Contract> {
 }
 
 pub fn load(path: &Path, prefix: &Prefix) -> Result<Contract> {
+    Ok(load_with_json(path, prefix)?.0)
+}
+
+pub fn load_with_json(path: &Path, prefix: &Prefix) -> Result<(Contract, Vec<u8>)> {
     let source = input::open(path, &ProgressBar::hidden())?;
     read(source, prefix).with_context(|| format!("{} is not a usable contract", input::name(path)))
 }
 
-fn read(source: impl Read, prefix: &Prefix) -> Result<Contract> {
+fn read(source: impl Read, prefix: &Prefix) -> Result<(Contract, Vec<u8>)> {
     let mut json = Vec::new();
     source.take(MAX_BYTES).read_to_end(&mut json)?;
     ensure!(
@@ -99,7 +103,7 @@ fn read(source: impl Read, prefix: &Prefix) -> Result<Contract> {
         "it is over the limit of 256 MiB"
     );
 
-    Ok(Contract::from_json(json, prefix)?)
+    Ok((Contract::from_json(&json, prefix)?, json))
 }
 
 /// `User::cart`, safe to print.

@@ -5,6 +5,7 @@ mod contract;
 mod coverage;
 mod diff;
 mod facts;
+mod generate;
 mod heaviest;
 mod infer;
 mod input;
@@ -64,6 +65,7 @@ enum Command {
     Traffic(traffic::Arguments),
     Infer(infer::Arguments),
     Migrate(migrate::Arguments),
+    Generate(generate::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -91,6 +93,7 @@ fn run(Arguments { command, json }: Arguments) -> Result<Status> {
         Command::Audit(arguments) => audit::run(&arguments, &output),
         Command::Traffic(arguments) => traffic::run(&arguments, &output),
         Command::Infer(arguments) => infer::run(&arguments, &output),
+        Command::Generate(arguments) => generate::run(&arguments, &output),
         Command::Migrate(arguments) => migrate::run(&arguments, &output),
     }
 }

@@ -109,7 +109,7 @@ pub fn printable(text: &str) -> String {
     safe
 }
 
-fn is_invisible(character: char) -> bool {
+pub fn is_invisible(character: char) -> bool {
     // Past ASCII, `escape_debug` knows what is invisible, such as marks that reorder text.
     character.is_control() || (!character.is_ascii() && character.escape_debug().len() > 1)
 }

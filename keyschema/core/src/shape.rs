@@ -246,7 +246,7 @@ impl Shape {
     }
 
     /// `false` only if no value of this shape holds `byte`.
-    pub(crate) const fn may_hold(&self, byte: u8) -> bool {
+    pub const fn may_hold(&self, byte: u8) -> bool {
         match self {
             Self::Integer(range) => {
                 byte.is_ascii_digit() || (byte == b'-' && range.min.as_bytes()[0] == b'-')

@@ -126,7 +126,8 @@ impl Pattern {
 
 impl Run {
     #[inline(always)]
-    pub(crate) const fn holds(&self, byte: u8) -> bool {
+    /// Whether it may have this byte.
+    pub const fn holds(&self, byte: u8) -> bool {
         self.bytes[byte as usize / 64] >> (byte % 64) & 1 == 1
     }
 

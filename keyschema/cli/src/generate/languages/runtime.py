@@ -1,0 +1,276 @@
+"""What generated files need. Each file gets only the definitions that it uses."""
+
+from __future__ import annotations
+
+import binascii
+import datetime
+import ipaddress
+import numbers
+import re
+import typing
+import urllib.parse
+import uuid
+
+
+def slot(key: str | bytes) -> int:
+    """The slot that Redis Cluster puts a key in."""
+    data = key.encode() if isinstance(key, str) else key
+    tag, closing, _ = data.partition(b"{")[2].partition(b"}")
+    return binascii.crc_hqx(tag if tag and closing else data, 0) % 16384
+
+
+class RefusedError(ValueError):
+    """Tells why no key was built. It never holds the value."""
+
+    def __init__(self, kind: str, subject: str) -> None:
+        super().__init__(kind, subject)
+        # One of empty, brace, pattern, ambiguous, collision and prefix.
+        self.kind = kind
+        # The name of the value, or of the key.
+        self.subject = subject
+
+    def __str__(self) -> str:
+        return f"cannot build a key: {self.subject} is refused ({self.kind})"
+
+
+class Script(typing.NamedTuple):
+    """A Lua script, with what goes in its KEYS and ARGV, in order."""
+
+    source: str
+    keys: tuple[str, ...]
+    args: tuple[str, ...]
+
+
+_Spells = typing.Callable[[str], object]
+
+
+def _check(name: str, text: str, spells: _Spells) -> None:
+    # An enum may be a `str`, and yet be written as its name.
+    if isinstance(text, str) and f"{text}" == text and spells(text) and _is_unicode(text):
+        return
+    if text == "":
+        raise RefusedError("empty", name)
+    has_brace = isinstance(text, str) and not _has_no_brace(text)
+    raise RefusedError("brace" if has_brace else "pattern", name)
+
+
+def _check_type(name: str, value: object, *types: type) -> None:
+    if not isinstance(value, types):
+        raise RefusedError("pattern", name)
+
+
+def _check_integer(name: str, value: object, least: int, most: int) -> None:
+    is_integer = isinstance(value, numbers.Integral) and f"{value}" == f"{int(value)}"
+    if not is_integer or not least <= int(f"{value}") <= most:
+        raise RefusedError("pattern", name)
+
+
+def _check_prefix(prefix: str) -> None:
+    if not _has_no_brace(prefix) or prefix[-1:].isalnum() or not _is_unicode(prefix):
+        raise RefusedError("prefix", "prefix")
+
+
+def _is_unicode(text: str) -> bool:
+    return text.isascii() or not re.search("[\ud800-\udfff]", text)
+
+
+def _is_text(text: str) -> bool:
+    return text != "" and _has_no_brace(text)
+
+
+def _has_no_brace(text: str) -> bool:
+    return "{" not in text and "}" not in text
+
+
+def _is_anything(_: str) -> bool:
+    return True
+
+
+def _matching(pattern: str) -> _Spells:
+    return re.compile(pattern).fullmatch
+
+
+def _integer_in(least: int, most: int, allows_zero: bool) -> _Spells:
+    def spells(text: str) -> bool:
+        if not re.fullmatch("0|-?[1-9][0-9]{0,38}", text):
+            return False
+        return least <= int(text) <= most and (allows_zero or text != "0")
+
+    return spells
+
+
+def _write_bool(value: bool) -> str:
+    return "true" if value else "false"
+
+
+def _write_uuid(value: uuid.UUID) -> str:
+    return str(value)
+
+
+def _write_ip(address: ipaddress.IPv4Address | ipaddress.IPv6Address) -> str:
+    if isinstance(address, ipaddress.IPv6Address) and address.ipv4_mapped:
+        return f"::ffff:{address.ipv4_mapped}"
+    return str(address)
+
+
+def _is_ip(text: str) -> bool:
+    try:
+        return "%" not in text and _write_ip(ipaddress.ip_address(text)) == text
+    except ValueError:
+        return False
+
+
+def _is_ipv4(text: str) -> bool:
+    return _is_ip(text) and ":" not in text
+
+
+def _is_ipv6(text: str) -> bool:
+    return _is_ip(text) and ":" in text
+
+
+def _write_date(date: datetime.date) -> str:
+    return f"{date.year:04}-{date.month:02}-{date.day:02}"
+
+
+def _is_date(text: str) -> bool:
+    year = "[0-9]{4}|-(?!0000)[0-9]{4}|[-+][1-9][0-9]{4,5}"
+    match = re.fullmatch(f"({year})-([0-9][0-9])-([0-9][0-9])", text)
+    if not match:
+        return False
+
+    try:
+        # The calendar repeats every 400 years.
+        datetime.date(2000 + int(match[1]) % 400, int(match[2]), int(match[3]))
+    except ValueError:
+        return False
+    return True
+
+
+def _escape(text: str) -> str:
+    data = text.encode(errors="surrogatepass")
+    return re.sub(b"[^0-9A-Za-z]", lambda byte: b"%%%02X" % byte[0][0], data).decode()
+
+
+def _unescape(text: str) -> str:
+    return urllib.parse.unquote(text)
+
+
+def _is_escaped(text: str) -> bool:
+    return text != "" and _escape(_unescape(text)) == text
+
+
+class _Value(typing.NamedTuple):
+    spells: _Spells
+    takes_shortest: bool
+
+
+# Text that is known, given the key and the prefix.
+_Known = typing.Callable[[str, str], str]
+
+
+def _literal(text: str) -> _Known:
+    return lambda key, prefix: text
+
+
+def _the_prefix() -> _Known:
+    return lambda key, prefix: prefix
+
+
+def _the_tag(start: str, end: str) -> _Known:
+    """What the key has in its braces, less the text at both ends."""
+    return lambda key, prefix: _tag_of(key).removeprefix(start).removesuffix(end)
+
+
+def _tag_of(key: str) -> str:
+    return key.partition("{")[2].partition("}")[0]
+
+
+def _shortest(spells: _Spells) -> _Value:
+    return _Value(spells, takes_shortest=True)
+
+
+def _longest(spells: _Spells) -> _Value:
+    return _Value(spells, takes_shortest=False)
+
+
+class _Template:
+    def __init__(self, rank: int, *parts: _Known | _Value) -> None:
+        self.rank = rank
+        self.parts = parts
+
+    def read(self, key: str, prefix: str) -> list[str] | None:
+        """The values in the key, if it fits."""
+        parts = [p if isinstance(p, _Value) else p(key, prefix) for p in self.parts]
+
+        # For each place in the key, the values that the parts to the right take from there on.
+        rests: dict[int, list[str]] = {len(key): []}
+        for index, part in reversed(list(enumerate(parts))):
+            if isinstance(part, str):
+                fitting = (end for end in rests if key.endswith(part, 0, end))
+                rests = {end - len(part): rests[end] for end in fitting}
+                continue
+
+            before = parts[index - 1] if index else None
+            starts = range(len(key) + 1) if index else range(1)
+            if isinstance(before, str):
+                rests = _precede(
+                    part, rests, key, (at for at in starts if key.endswith(before, 0, at))
+                )
+            else:
+                rests = _precede(part, rests, key, starts)
+        return rests.get(0)
+
+
+def _precede(
+    value: _Value, rests: dict[int, list[str]], key: str, starts: typing.Iterable[int]
+) -> dict[int, list[str]]:
+    ends = sorted(rests, reverse=not value.takes_shortest)
+
+    found = {}
+    for start in starts:
+        for end in ends:
+            if end >= start and value.spells(key[start:end]):
+                found[start] = [key[start:end], *rests[end]]
+                break
+    return found
+
+
+def _check_reading(name: str, key: str, prefix: str, own: _Template, *values: str) -> None:
+    if own.read(key, prefix) != list(values):
+        raise RefusedError("ambiguous", name)
+
+
+def _check_rivals(name: str, key: str, prefix: str, *rivals: _Template) -> None:
+    if any(rival.read(key, prefix) is not None for rival in rivals):
+        raise RefusedError("collision", name)
+
+
+class _EarlierName(typing.NamedTuple):
+    """With its template, and the others that may have as good a claim to it."""
+
+    key: str
+    own: _Template
+    rivals: list[_Template]
+
+
+def _unclaimed(
+    prefix: str, tag: _Template | None, entries: list[_Template], *names: _EarlierName
+) -> tuple[str, ...]:
+    """Leaves out each name that is now a key of the entries, or that a rival could have given."""
+
+    def is_claimed(name: _EarlierName) -> bool:
+        agreeing = [other.own for other in names if other.key == name.key]
+        rivals = (rival for rival in name.rivals if rival not in agreeing)
+        return any(rival.read(name.key, prefix) is not None for rival in rivals)
+
+    unused = (name for name in names if not _is_in_use(name.key, prefix, tag, entries))
+    return tuple(name.key for name in unused if not is_claimed(name))
+
+
+def _is_in_use(key: str, prefix: str, tag: _Template | None, entries: list[_Template]) -> bool:
+    """On a tie between entries, a key belongs to none."""
+    if tag and tag.read(_tag_of(key), "") is None:
+        return False
+
+    ranks = [entry.rank for entry in entries if entry.read(key, prefix) is not None]
+    return ranks.count(max(ranks, default=0)) == 1

@@ -1,0 +1,291 @@
+// What generated files need. Each file gets only the declarations that it uses.
+
+/** The slot that Redis Cluster puts a key in. */
+export function slot(key: string): number {
+  const tag = /^[^{]*\{([^}]*)\}/.exec(key)?.[1];
+
+  let crc = 0;
+  for (const byte of new TextEncoder().encode(tag || key)) {
+    crc ^= byte << 8;
+    for (let bit = 0; bit < 8; bit++) {
+      crc = ((crc << 1) ^ (crc & 0x8000 ? 0x1021 : 0)) & 0xffff;
+    }
+  }
+  return crc % 16384;
+}
+
+/** Tells why no key was built. It never holds the value. */
+export class RefusedError extends Error {
+  /** One of empty, brace, pattern, ambiguous, collision and prefix. */
+  readonly kind: string;
+  /** The name of the value, or of the key. */
+  readonly subject: string;
+
+  constructor(kind: string, subject: string) {
+    super(`cannot build a key: ${subject} is refused (${kind})`);
+    this.name = "RefusedError";
+    this.kind = kind;
+    this.subject = subject;
+  }
+}
+
+/** A Lua script, with what goes in its KEYS and ARGV, in order. */
+export interface Script {
+  readonly source: string;
+  readonly keys: readonly string[];
+  readonly args: readonly string[];
+}
+
+type Spells = (text: string) => boolean;
+
+function check(name: string, text: string, spells: Spells): void {
+  if (typeof text === "string" && spells(text) && isUnicode(text)) {
+    return;
+  }
+  if (text === "") {
+    throw new RefusedError("empty", name);
+  }
+  throw new RefusedError(typeof text === "string" && !hasNoBrace(text) ? "brace" : "pattern", name);
+}
+
+function checkThat(name: string, isRight: boolean): void {
+  if (!isRight) {
+    throw new RefusedError("pattern", name);
+  }
+}
+
+function checkPrefix(prefix: string): void {
+  const runsIntoKey = /[\p{Alphabetic}\p{Number}]$/u.test(prefix);
+  if (typeof prefix !== "string" || runsIntoKey || !hasNoBrace(prefix) || !isUnicode(prefix)) {
+    throw new RefusedError("prefix", "prefix");
+  }
+}
+
+function isUnicode(text: string): boolean {
+  return !/\p{Surrogate}/u.test(text);
+}
+
+function isText(text: string): boolean {
+  return text !== "" && hasNoBrace(text);
+}
+
+function hasNoBrace(text: string): boolean {
+  return !/[{}]/.test(text);
+}
+
+function isAnything(): boolean {
+  return true;
+}
+
+function matching(pattern: string): Spells {
+  const whole = new RegExp(`^(?:${pattern})$`, "u");
+  return (text) => whole.test(text);
+}
+
+function integerIn(least: bigint, most: bigint, allowsZero: boolean): Spells {
+  return (text) => {
+    if (!/^(0|-?[1-9][0-9]{0,38})$/.test(text)) {
+      return false;
+    }
+    return BigInt(text) >= least && BigInt(text) <= most && (allowsZero || text !== "0");
+  };
+}
+
+function isIpv4(text: string): boolean {
+  const numbers = text.split(".");
+  return numbers.length === 4 && numbers.every(integerIn(0n, 255n, true));
+}
+
+/** The spelling of an IPv6 address by RFC 5952, if the text is one. */
+function canonicalIpv6(text: string): string | undefined {
+  let host: string;
+  try {
+    host = new URL(`http://[${text}]`).hostname.slice(1, -1);
+  } catch {
+    return undefined;
+  }
+
+  const mapped = /^::ffff:([0-9a-f]+):([0-9a-f]+)$/.exec(host);
+  const groups = mapped?.slice(1).map((group) => parseInt(group, 16));
+  return groups
+    ? "::ffff:" + groups.flatMap((group) => [group >> 8, group & 0xff]).join(".")
+    : host;
+}
+
+function writeIp(address: string): string {
+  return (/^[0-9a-f:.]+$/i.test(address) && canonicalIpv6(address)) || address;
+}
+
+function isIpv6(text: string): boolean {
+  return text.length <= 45 && text.includes(":") && canonicalIpv6(text) === text;
+}
+
+function isIp(text: string): boolean {
+  return isIpv4(text) || isIpv6(text);
+}
+
+function isDate(text: string): boolean {
+  const match = /^([0-9]{4}|-(?!0000)[0-9]{4}|[-+][1-9][0-9]{4,5})-([0-9]{2})-([0-9]{2})$/.exec(
+    text,
+  );
+  if (!match) {
+    return false;
+  }
+
+  // The calendar repeats every 400 years.
+  const month = Number(match[2]) - 1;
+  const date = new Date(Date.UTC(2000 + (Number(match[1]) % 400), month, Number(match[3])));
+  return date.getUTCMonth() === month && date.getUTCDate() === Number(match[3]);
+}
+
+function writeHex(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+function escapeText(text: string): string {
+  const encoder = new TextEncoder();
+  return text.replace(/[^0-9A-Za-z]+/g, (run) =>
+    writeHex(encoder.encode(run)).toUpperCase().replace(/../g, "%$&"),
+  );
+}
+
+function unescapeText(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return "";
+  }
+}
+
+function isEscaped(text: string): boolean {
+  return text !== "" && escapeText(unescapeText(text)) === text;
+}
+
+/** Text that is known, given the key and the prefix; or a value. */
+type Part = ((key: string, prefix: string) => string) | Value;
+
+interface Value {
+  readonly spells: Spells;
+  readonly takesShortest: boolean;
+}
+
+function literal(text: string): Part {
+  return () => text;
+}
+
+function thePrefix(): Part {
+  return (_, prefix) => prefix;
+}
+
+/** What the key has in its braces, less the text at both ends. */
+function theTag(start: string, end: string): Part {
+  return (key) => tagOf(key).slice(start.length, -end.length || undefined);
+}
+
+function tagOf(key: string): string {
+  return /\{([^}]*)/.exec(key)?.[1] ?? "";
+}
+
+function shortest(spells: Spells): Part {
+  return { spells, takesShortest: true };
+}
+
+function longest(spells: Spells): Part {
+  return { spells, takesShortest: false };
+}
+
+interface Template {
+  readonly rank: number;
+  readonly parts: readonly Part[];
+}
+
+/** For each place in a key, the values that the parts to the right take from there on. */
+type Rests = Map<number, string[]>;
+
+/** The values in the key, if it fits. */
+function read(template: Template, key: string, prefix: string): string[] | undefined {
+  const parts = template.parts.map((part) =>
+    typeof part === "function" ? part(key, prefix) : part,
+  );
+
+  let rests: Rests = new Map([[key.length, []]]);
+  for (const [index, part] of [...parts.entries()].reverse()) {
+    if (typeof part === "string") {
+      const fitting = [...rests].filter(([end]) => key.endsWith(part, end));
+      rests = new Map(fitting.map(([end, values]) => [end - part.length, values]));
+      continue;
+    }
+
+    const before = parts[index - 1];
+    const places = [...Array(index === 0 ? 1 : key.length + 1).keys()];
+    const starts = places.filter(
+      (start) => typeof before !== "string" || key.endsWith(before, start),
+    );
+    rests = precede(part, rests, key, starts);
+  }
+  return rests.get(0);
+}
+
+function precede(value: Value, rests: Rests, key: string, starts: number[]): Rests {
+  const ends = [...rests].sort(([a], [b]) => (value.takesShortest ? a - b : b - a));
+
+  const found: Rests = new Map();
+  for (const start of starts) {
+    const fitting = ends.find(([end]) => end >= start && value.spells(key.slice(start, end)));
+    if (fitting) {
+      found.set(start, [key.slice(start, fitting[0]), ...fitting[1]]);
+    }
+  }
+  return found;
+}
+
+function checkReading(
+  name: string,
+  key: string,
+  prefix: string,
+  own: Template,
+  ...values: string[]
+): void {
+  if (!read(own, key, prefix)?.every((value, index) => value === values[index])) {
+    throw new RefusedError("ambiguous", name);
+  }
+}
+
+function checkRivals(name: string, key: string, prefix: string, ...rivals: Template[]): void {
+  if (rivals.some((rival) => read(rival, key, prefix))) {
+    throw new RefusedError("collision", name);
+  }
+}
+
+/** With its template, and the others that may have as good a claim to it. */
+interface EarlierName {
+  readonly key: string;
+  readonly own: Template;
+  readonly rivals: readonly Template[];
+}
+
+/** Leaves out each name that is now a key of the entries, or that a rival could have given. */
+function unclaimed(
+  prefix: string,
+  tag: Template | null,
+  entries: Template[],
+  ...names: EarlierName[]
+): string[] {
+  const isClaimed = ({ key, rivals }: EarlierName): boolean => {
+    const agreeing = names.filter((other) => other.key === key).map((other) => other.own);
+    return rivals.some((rival) => !agreeing.includes(rival) && read(rival, key, prefix));
+  };
+
+  const unused = names.filter((name) => !isInUse(name.key, prefix, tag, entries));
+  return unused.filter((name) => !isClaimed(name)).map((name) => name.key);
+}
+
+/** On a tie between entries, a key belongs to none. */
+function isInUse(key: string, prefix: string, tag: Template | null, entries: Template[]): boolean {
+  if (tag && !read(tag, tagOf(key), "")) {
+    return false;
+  }
+
+  const ranks = entries.filter((entry) => read(entry, key, prefix)).map((entry) => entry.rank);
+  return ranks.filter((rank) => rank === Math.max(...ranks)).length === 1;
+}

@@ -1,0 +1,165 @@
+//! What a template is given. A `name` is an identifier in its language, and a `label` is the declared name.
+
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct File {
+    pub schemas: Vec<Schema>,
+    pub spellings: Vec<Spelling>,
+    /// Only those that some key has to be read by.
+    pub templates: Vec<Template>,
+}
+
+#[derive(Serialize)]
+pub struct Schema {
+    pub name: String,
+    pub label: String,
+    pub description: String,
+    pub constructor: String,
+    pub is_prefixed: bool,
+    /// It has no parts unless the tag has a value.
+    pub id: Builder,
+    pub keys: Vec<Key>,
+    pub groups: Vec<Group>,
+    pub scripts: Vec<Script>,
+}
+
+/// Joins a key, or the tag's value.
+#[derive(Default, Serialize)]
+pub struct Builder {
+    pub label: String,
+    pub parameters: Vec<Value>,
+    /// The same, from the left.
+    pub values: Vec<Value>,
+    pub parts: Vec<Part>,
+    /// The template by which it must read back, if other values could give the same text.
+    pub own: Option<String>,
+    /// Those by which it must not.
+    pub rivals: Vec<String>,
+    /// Even where the types of the parameters are enforced.
+    pub may_be_refused: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    Literal(String),
+    Value(Value),
+    /// Text that is `Escaped` now, as it was before.
+    Raw(Value),
+    Prefix,
+    Id,
+    UnescapedId,
+    /// Only in a [`Template`]: what the key has in its braces, less this text at both ends.
+    Tag([String; 2]),
+}
+
+/// No composite: its fields stand for it.
+#[derive(Clone, Default, Serialize)]
+pub struct Value {
+    pub name: String,
+    /// `page`, or `id.tenant` for a field.
+    pub label: String,
+    pub kind: &'static str,
+    /// The name of its [`Spelling`], unless the runtime has one for its kind.
+    pub spelling: Option<String>,
+    pub takes_shortest: bool,
+    pub may_be_refused: bool,
+
+    // Each of these is for one kind.
+    pub min: &'static str,
+    pub max: &'static str,
+    pub allows_zero: bool,
+    pub bits: u32,
+    pub len: usize,
+    pub words: &'static [&'static str],
+}
+
+/// A regular expression, or else a range of integers.
+#[derive(Clone, Default, PartialEq, Serialize)]
+pub struct Spelling {
+    pub name: String,
+    pub pattern: Option<String>,
+    pub min: &'static str,
+    pub max: &'static str,
+    pub allows_zero: bool,
+}
+
+#[derive(Serialize)]
+pub struct Template {
+    pub name: String,
+    pub rank: u32,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Serialize)]
+pub struct Key {
+    pub name: String,
+    /// Such as ``the list `user:{id}:feed`.``
+    pub summary: String,
+    pub description: String,
+    pub builder: Builder,
+    pub ttl: Option<Ttl>,
+    pub was: Option<Was>,
+}
+
+#[derive(Serialize)]
+pub struct Ttl {
+    pub name: String,
+    pub milliseconds: u64,
+    pub count: u64,
+    pub unit: &'static str,
+}
+
+#[derive(Serialize)]
+pub struct Was {
+    pub name: String,
+    pub parameters: Vec<Value>,
+    pub names: Vec<EarlierName>,
+    /// Some name may be another's, so the fields that name templates are filled in.
+    pub may_be_claimed: bool,
+    pub tag: Option<String>,
+    pub entries: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct EarlierName {
+    pub parts: Vec<Part>,
+    pub own: Option<String>,
+    pub rivals: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Group {
+    pub name: String,
+    pub summary: String,
+    pub description: String,
+    pub parameters: Vec<Value>,
+    pub members: Vec<Member>,
+    pub may_be_refused: bool,
+}
+
+#[derive(Serialize)]
+pub struct Member {
+    pub name: String,
+    pub arguments: Vec<Argument>,
+    pub may_be_refused: bool,
+}
+
+/// Either the name of a parameter, or a constant as it is spelled in a key.
+#[derive(Serialize)]
+pub struct Argument {
+    pub value: Value,
+    pub parameter: Option<String>,
+    pub constant: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Script {
+    pub name: String,
+    pub description: String,
+    pub keys: Vec<String>,
+    pub args: Vec<String>,
+    /// With their ends. There is at least one.
+    pub lines: Vec<String>,
+}

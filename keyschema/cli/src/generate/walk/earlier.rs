@@ -1,0 +1,156 @@
+//! A key's earlier names, less those that are another's, as `_was()` gives them in Rust.
+
+use std::ptr;
+
+use keyschema_core::{Entry, Overlap, Piece, RedisType, Shape, Template, literal_len, values};
+
+use super::builders::{Walk, push_literal};
+use crate::generate::model::{Builder, EarlierName, Part, Value, Was};
+use crate::generate::names::{Scope, Style};
+use crate::generate::spellings;
+use crate::generate::templates::fields;
+
+impl Walk<'_> {
+    /// `scope` has the names of the builder's parameters.
+    pub fn was(
+        &mut self,
+        entry: &'static Entry,
+        builder: &Builder,
+        scope: &mut Scope,
+    ) -> Option<Was> {
+        if entry.was.is_empty() {
+            return None;
+        }
+
+        let mut was = Was {
+            name: self
+                .members
+                .claim(&format!("{} was", entry.name), Style::Method),
+            parameters: builder.parameters.clone(),
+            names: Vec::new(),
+            may_be_claimed: false,
+            tag: None,
+            entries: Vec::new(),
+        };
+
+        for old in entry.was {
+            let rivals = self
+                .rivals_of(old)
+                .into_iter()
+                .map(|rival| self.top.earlier(self.schema, rival));
+            let rivals: Vec<_> = rivals.collect();
+            let parts = self.earlier_parts(old, &mut was.parameters, scope);
+            was.names.push(EarlierName {
+                parts,
+                own: None,
+                rivals,
+            });
+        }
+
+        // A field that only an earlier name has comes before the key's own values.
+        was.parameters.rotate_left(builder.parameters.len());
+
+        let layout = self.schema.layout();
+        for current in layout.entries {
+            if entry
+                .was
+                .iter()
+                .any(|old| self.may_be_same(old, layout.template(current), false))
+            {
+                was.entries.push(self.top.current(self.schema, current));
+            }
+        }
+
+        was.may_be_claimed =
+            !was.entries.is_empty() || was.names.iter().any(|name| !name.rivals.is_empty());
+        if was.may_be_claimed {
+            was.tag = (!layout.tag.is_empty()).then(|| self.top.in_tag(self.schema, layout.tag));
+            for (name, old) in was.names.iter_mut().zip(entry.was) {
+                name.own = Some(self.top.earlier(self.schema, old));
+            }
+        }
+        Some(was)
+    }
+
+    /// The other earlier names that are at least as exact, and such retired ones.
+    fn rivals_of(&self, old: &Entry) -> Vec<&'static Entry> {
+        let layout = self.schema.layout();
+        let is_channel = |entry: &Entry| entry.redis_type == Some(RedisType::Channel);
+
+        let earlier = layout.entries.iter().flat_map(|entry| entry.was);
+        let earlier = earlier.filter(|&other| {
+            !ptr::eq(other, old)
+                && is_channel(other) == is_channel(old)
+                && other.rank() >= old.rank()
+        });
+        let retired = layout
+            .retired
+            .iter()
+            .filter(|retired| literal_len(retired.after) >= literal_len(old.after));
+
+        let overlaps = |other: &&Entry| {
+            self.may_be_same(old, Template::flat(other.after), other.is_unprefixed)
+        };
+        earlier.chain(retired).filter(overlaps).collect()
+    }
+
+    fn may_be_same(&self, old: &Entry, other: Template<'_>, is_other_unprefixed: bool) -> bool {
+        // Where only one of them has the prefix, that could make up for any difference.
+        let starts_differ = self.schema.is_prefixed() && old.is_unprefixed != is_other_unprefixed;
+        starts_differ || !matches!(Template::flat(old.after).overlap(other), Overlap::None)
+    }
+
+    /// It adds to `parameters` the values that they lack.
+    fn earlier_parts(
+        &self,
+        old: &Entry,
+        parameters: &mut Vec<Value>,
+        scope: &mut Scope,
+    ) -> Vec<Part> {
+        let id = values(self.schema.layout().tag).next();
+        let mut parts = Vec::from_iter(
+            (self.schema.is_prefixed() && !old.is_unprefixed).then_some(Part::Prefix),
+        );
+
+        for piece in old.after {
+            if let (Piece::Value(name, shape), Some((id_name, id_shape))) = (piece, id)
+                && *name == id_name
+            {
+                let is_unescaped = **id_shape == Shape::Escaped && shape != id_shape;
+                parts.push(if is_unescaped {
+                    Part::UnescapedId
+                } else {
+                    Part::Id
+                });
+                continue;
+            }
+
+            for field in fields(&[*piece]) {
+                let Piece::Value(_, shape) = field.piece else {
+                    push_literal(&mut parts, field.piece.literal().unwrap_or_default());
+                    continue;
+                };
+
+                let value = parameter(&field.path, shape, parameters, scope);
+                let is_unescaped = value.kind == "escaped" && *shape != Shape::Escaped;
+                parts.push(if is_unescaped {
+                    Part::Raw(value)
+                } else {
+                    Part::Value(value)
+                });
+            }
+        }
+        parts
+    }
+}
+
+fn parameter(path: &str, shape: &Shape, parameters: &mut Vec<Value>, scope: &mut Scope) -> Value {
+    if let Some(known) = parameters.iter().find(|value| value.label == path) {
+        return known.clone();
+    }
+
+    let mut value = spellings::value(path.to_owned(), shape);
+    value.name = scope.claim_parameter(path);
+    parameters.push(value.clone());
+    value
+}

@@ -1,0 +1,47 @@
+//! The manual's examples print what their comments say.
+
+use keyschema_tests::generated::{Language, Project};
+
+const PAGE: &str = include_str!("../../../docs/languages.md");
+
+fn example(fence: &str) -> &'static str {
+    let (_, rest) = PAGE.split_once(&format!("```{fence}\n")).unwrap();
+    rest.split_once("```").unwrap().0
+}
+
+fn comments(code: &str, mark: &str) -> String {
+    let comments = code.lines().filter_map(|line| line.split_once(mark));
+    comments.map(|(_, text)| format!("{text}\n")).collect()
+}
+
+fn shop(language: Language) -> Project {
+    Project::new(language, include_str!("../../golden/shop.json"))
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn in_go() {
+    let code = example("go");
+    let program = format!("package main\nimport \"fmt\"\nfunc main() {{\n{code}}}\n");
+    assert_eq!(shop(Language::Go).run(&program), comments(code, "// "));
+}
+
+#[test]
+#[ignore = "needs mypy"]
+fn in_python() {
+    let code = example("python");
+    assert_eq!(shop(Language::Python).run(code), comments(code, "# "));
+}
+
+#[test]
+#[ignore = "needs tsc"]
+fn in_typescript() {
+    let project = shop(Language::TypeScript);
+    project.write("example.ts", example("ts"));
+    project.call("tsc --strict --target es2020 --module commonjs example.ts");
+
+    assert_eq!(
+        project.call("node example.js"),
+        comments(example("ts"), "// ")
+    );
+}
