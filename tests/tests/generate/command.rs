@@ -27,7 +27,11 @@ fn a_file_says_that_it_is_generated_and_is_the_same_each_time() {
 #[test]
 fn only_a_schema_that_needs_the_matcher_gets_it() {
     for language in Language::ALL {
-        let has_matcher = |schema| generate(schema, language, &[]).out.contains("precede(");
+        let has_matcher = |schema| {
+            generate(schema, language, &[])
+                .out
+                .contains("before any search")
+        };
 
         assert!(!has_matcher(SHOP));
         assert!(has_matcher("golden/awkward.json"));

@@ -63,7 +63,8 @@ pub struct Value {
     pub kind: &'static str,
     /// The name of its [`Spelling`], unless the runtime has one for its kind.
     pub spelling: Option<String>,
-    pub takes_shortest: bool,
+    /// Text is read as the shortest spelling. Any other value is read as the longest, which has this length.
+    pub longest: Option<usize>,
     pub may_be_refused: bool,
 
     // Each of these is for one kind.

@@ -13,7 +13,7 @@ const GO_KEYWORDS: &str = "break case chan const continue default defer else fal
     interface map package range return select struct switch type var";
 
 /// What generated code uses besides the runtime's own names.
-const GO_NAMES: &str = "append bool byte err error false int int16 int32 int64 int8 k key keys len make nil prefix string \
+const GO_NAMES: &str = "append bool byte err error false int int16 int32 int64 int8 k key keys len make min nil prefix string \
     true uint16 uint32 uint64 uint8";
 
 const PYTHON_KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except \

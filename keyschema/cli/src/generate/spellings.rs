@@ -10,6 +10,12 @@ use super::names::{Scope, Style};
 /// Go's regular expressions take no larger count.
 const MAX_COUNT: usize = 1_000;
 
+/// No IP address is longer, and no date.
+const MAX_ADDRESS_LEN: usize = 45;
+
+/// Redis takes no longer key.
+const MAX_KEY_LEN: usize = 512 << 20;
+
 /// Those that the file has to declare.
 #[derive(Default)]
 pub struct Spellings(pub Vec<Spelling>);
@@ -50,7 +56,7 @@ impl Spellings {
 pub fn value(label: String, shape: &Shape) -> Value {
     let mut value = Value {
         label,
-        takes_shortest: matches!(shape, Shape::Text | Shape::Escaped | Shape::Verbatim { .. }),
+        longest: longest(shape),
         may_be_refused: true,
         ..Value::default()
     };
@@ -81,6 +87,21 @@ pub fn value(label: String, shape: &Shape) -> Value {
     };
     value.may_be_refused = !matches!(value.kind, "bool" | "hex");
     value
+}
+
+fn longest(shape: &Shape) -> Option<usize> {
+    let len = match shape {
+        Shape::Text | Shape::Escaped | Shape::Verbatim { .. } => return None,
+        Shape::Integer(range) => range.min.len().max(range.max.len()),
+        Shape::Words(words) => words.iter().map(|word| word.len()).max().unwrap_or(0),
+        Shape::Pattern(pattern) => pattern
+            .runs
+            .iter()
+            .map(|run| run.max)
+            .fold(0, usize::saturating_add),
+        _ => shape.fixed_len().unwrap_or(MAX_ADDRESS_LEN),
+    };
+    Some(len.min(MAX_KEY_LEN))
 }
 
 fn integer(range: Integer, value: Value) -> Value {

@@ -171,9 +171,10 @@ func isEscaped(text string) bool {
 
 // A part of a template is either text that is known, or a value.
 type part struct {
-	text          func(key, prefix string) string
-	spells        func(string) bool
-	takesShortest bool
+	text   func(key, prefix string) string
+	spells func(string) bool
+	// Without it, the value is the shortest that lets the rest fit.
+	maxLen int
 }
 
 func literal(text string) part {
@@ -198,11 +199,11 @@ func tagOf(key string) string {
 }
 
 func shortest(spells func(string) bool) part {
-	return part{spells: spells, takesShortest: true}
+	return part{spells: spells}
 }
 
-func longest(spells func(string) bool) part {
-	return part{spells: spells}
+func longest(spells func(string) bool, maxLen int) part {
+	return part{spells: spells, maxLen: maxLen}
 }
 
 type template struct {
@@ -212,61 +213,62 @@ type template struct {
 
 // read gives the values in key, or nil if it does not fit.
 func (t *template) read(key, prefix string) []string {
-	// For each place in the key, the values that the parts to the right take from there on.
-	rests := make([][]string, len(key)+1)
-	rests[len(key)] = []string{}
-
-	for index := len(t.parts) - 1; index >= 0; index-- {
-		rests = t.parts[index].precede(rests, key, prefix, t.mayStart(index, key, prefix))
+	r := reader{parts: t.parts, key: key, seen: map[[2]int][]string{}}
+	for _, each := range t.parts {
+		text := ""
+		if each.text != nil {
+			text = each.text(key, prefix)
+		}
+		r.texts = append(r.texts, text)
 	}
-	return rests[0]
+
+	// Most keys that do not fit end here, before any search.
+	if !strings.HasSuffix(key, r.texts[len(r.texts)-1]) {
+		return nil
+	}
+	return r.rest(0, 0)
 }
 
-// mayStart tells where the part at index could start, going by the text before it.
-func (t *template) mayStart(index int, key, prefix string) func(int) bool {
-	if index == 0 {
-		return func(start int) bool { return start == 0 }
-	}
-
-	before := ""
-	if previous := t.parts[index-1]; previous.text != nil {
-		before = previous.text(key, prefix)
-	}
-	return func(start int) bool { return strings.HasSuffix(key[:start], before) }
+type reader struct {
+	parts []part
+	texts []string
+	key   string
+	seen  map[[2]int][]string
 }
 
-func (p part) precede(rests [][]string, key, prefix string, mayStart func(int) bool) [][]string {
-	var ends []int
-	for end, rest := range rests {
-		if rest != nil {
-			ends = append(ends, end)
-		}
+// rest gives the values that the parts from index on take, from start to the end of the key.
+func (r *reader) rest(index, start int) []string {
+	switch {
+	case index == len(r.parts) && start == len(r.key):
+		return []string{}
+	case index == len(r.parts) || !strings.HasPrefix(r.key[start:], r.texts[index]):
+		return nil
+	case r.parts[index].text != nil:
+		return r.rest(index+1, start+len(r.texts[index]))
 	}
 
-	found := make([][]string, len(rests))
-	if p.text != nil {
-		text := p.text(key, prefix)
-		for _, end := range ends {
-			if strings.HasSuffix(key[:end], text) {
-				found[end-len(text)] = rests[end]
-			}
-		}
-		return found
+	place := [2]int{index, start}
+	if _, isSeen := r.seen[place]; !isSeen {
+		r.seen[place] = r.search(index, start)
+	}
+	return r.seen[place]
+}
+
+func (r *reader) search(index, start int) []string {
+	value := r.parts[index]
+	end, step := start, 1
+	if value.maxLen > 0 {
+		end, step = min(start+value.maxLen, len(r.key)), -1
+	} else if index == len(r.parts)-1 {
+		end = len(r.key)
 	}
 
-	if !p.takesShortest {
-		slices.Reverse(ends)
-	}
-	for start := range found {
-		fits := func(end int) bool { return end >= start && p.spells(key[start:end]) }
-		if !mayStart(start) {
-			continue
-		}
-		if at := slices.IndexFunc(ends, fits); at >= 0 {
-			found[start] = append([]string{key[start:ends[at]]}, rests[ends[at]]...)
+	for ; start <= end && end <= len(r.key); end += step {
+		if rest := r.rest(index+1, end); rest != nil && value.spells(r.key[start:end]) {
+			return append([]string{r.key[start:end]}, rest...)
 		}
 	}
-	return found
+	return nil
 }
 
 func checkReading(name, key, prefix string, own *template, values ...string) error {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import binascii
 import datetime
+import functools
 import ipaddress
 import numbers
 import re
@@ -161,7 +162,8 @@ def _is_escaped(text: str) -> bool:
 
 class _Value(typing.NamedTuple):
     spells: _Spells
-    takes_shortest: bool
+    # Without it, the value is the shortest that lets the rest fit.
+    max_len: int | None
 
 
 # Text that is known, given the key and the prefix.
@@ -186,11 +188,11 @@ def _tag_of(key: str) -> str:
 
 
 def _shortest(spells: _Spells) -> _Value:
-    return _Value(spells, takes_shortest=True)
+    return _Value(spells, None)
 
 
-def _longest(spells: _Spells) -> _Value:
-    return _Value(spells, takes_shortest=False)
+def _longest(spells: _Spells, max_len: int) -> _Value:
+    return _Value(spells, max_len)
 
 
 class _Template:
@@ -202,37 +204,38 @@ class _Template:
         """The values in the key, if it fits."""
         parts = [p if isinstance(p, _Value) else p(key, prefix) for p in self.parts]
 
-        # For each place in the key, the values that the parts to the right take from there on.
-        rests: dict[int, list[str]] = {len(key): []}
-        for index, part in reversed(list(enumerate(parts))):
-            if isinstance(part, str):
-                fitting = (end for end in rests if key.endswith(part, 0, end))
-                rests = {end - len(part): rests[end] for end in fitting}
-                continue
+        # Most keys that do not fit end here, before any search.
+        if isinstance(parts[-1], str) and not key.endswith(parts[-1]):
+            return None
 
-            before = parts[index - 1] if index else None
-            starts = range(len(key) + 1) if index else range(1)
-            if isinstance(before, str):
-                rests = _precede(
-                    part, rests, key, (at for at in starts if key.endswith(before, 0, at))
-                )
-            else:
-                rests = _precede(part, rests, key, starts)
-        return rests.get(0)
+        spans = _search(parts, key)
+        return None if spans is None else [key[span] for span in spans]
 
 
-def _precede(
-    value: _Value, rests: dict[int, list[str]], key: str, starts: typing.Iterable[int]
-) -> dict[int, list[str]]:
-    ends = sorted(rests, reverse=not value.takes_shortest)
+def _search(parts: list[str | _Value], key: str) -> list[slice] | None:
+    """Where the values are in the key, if it fits."""
 
-    found = {}
-    for start in starts:
+    @functools.cache
+    def rest(index: int, start: int) -> list[slice] | None:
+        if index == len(parts):
+            return [] if start == len(key) else None
+
+        part = parts[index]
+        if isinstance(part, str):
+            return rest(index + 1, start + len(part)) if key.startswith(part, start) else None
+
+        if part.max_len:
+            ends = range(min(start + part.max_len, len(key)), start - 1, -1)
+        else:
+            ends = range(len(key) if index == len(parts) - 1 else start, len(key) + 1)
+
         for end in ends:
-            if end >= start and value.spells(key[start:end]):
-                found[start] = [key[start:end], *rests[end]]
-                break
-    return found
+            spans = rest(index + 1, end)
+            if spans is not None and part.spells(key[start:end]):
+                return [slice(start, end), *spans]
+        return None
+
+    return rest(0, 0)
 
 
 def _check_reading(name: str, key: str, prefix: str, own: _Template, *values: str) -> None:

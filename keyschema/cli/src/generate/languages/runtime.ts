@@ -166,7 +166,8 @@ type Part = ((key: string, prefix: string) => string) | Value;
 
 interface Value {
   readonly spells: Spells;
-  readonly takesShortest: boolean;
+  /** Without it, the value is the shortest that lets the rest fit. */
+  readonly maxLength?: number;
 }
 
 function literal(text: string): Part {
@@ -187,11 +188,11 @@ function tagOf(key: string): string {
 }
 
 function shortest(spells: Spells): Part {
-  return { spells, takesShortest: true };
+  return { spells };
 }
 
-function longest(spells: Spells): Part {
-  return { spells, takesShortest: false };
+function longest(spells: Spells, maxLength: number): Part {
+  return { spells, maxLength };
 }
 
 interface Template {
@@ -199,44 +200,51 @@ interface Template {
   readonly parts: readonly Part[];
 }
 
-/** For each place in a key, the values that the parts to the right take from there on. */
-type Rests = Map<number, string[]>;
-
 /** The values in the key, if it fits. */
 function read(template: Template, key: string, prefix: string): string[] | undefined {
   const parts = template.parts.map((part) =>
     typeof part === "function" ? part(key, prefix) : part,
   );
 
-  let rests: Rests = new Map([[key.length, []]]);
-  for (const [index, part] of [...parts.entries()].reverse()) {
-    if (typeof part === "string") {
-      const fitting = [...rests].filter(([end]) => key.endsWith(part, end));
-      rests = new Map(fitting.map(([end, values]) => [end - part.length, values]));
-      continue;
-    }
-
-    const before = parts[index - 1];
-    const places = [...Array(index === 0 ? 1 : key.length + 1).keys()];
-    const starts = places.filter(
-      (start) => typeof before !== "string" || key.endsWith(before, start),
-    );
-    rests = precede(part, rests, key, starts);
-  }
-  return rests.get(0);
+  // Most keys that do not fit end here, before any search.
+  const last = parts[parts.length - 1];
+  return typeof last === "string" && !key.endsWith(last) ? undefined : searchKey(parts, key);
 }
 
-function precede(value: Value, rests: Rests, key: string, starts: number[]): Rests {
-  const ends = [...rests].sort(([a], [b]) => (value.takesShortest ? a - b : b - a));
+function searchKey(parts: (string | Value)[], key: string): string[] | undefined {
+  const seen = new Map<number, string[] | undefined>();
 
-  const found: Rests = new Map();
-  for (const start of starts) {
-    const fitting = ends.find(([end]) => end >= start && value.spells(key.slice(start, end)));
-    if (fitting) {
-      found.set(start, [key.slice(start, fitting[0]), ...fitting[1]]);
+  const rest = (index: number, start: number): string[] | undefined => {
+    const part = parts[index];
+    if (part === undefined) {
+      return start === key.length ? [] : undefined;
     }
-  }
-  return found;
+    if (typeof part === "string") {
+      return key.startsWith(part, start) ? rest(index + 1, start + part.length) : undefined;
+    }
+
+    const place = start * parts.length + index;
+    if (!seen.has(place)) {
+      seen.set(place, take(part, index, start));
+    }
+    return seen.get(place);
+  };
+
+  const take = (value: Value, index: number, start: number): string[] | undefined => {
+    const nearest = index === parts.length - 1 ? key.length : start;
+    const step = value.maxLength ? -1 : 1;
+
+    let end = value.maxLength ? Math.min(start + value.maxLength, key.length) : nearest;
+    for (; start <= end && end <= key.length; end += step) {
+      const values = rest(index + 1, end);
+      if (values && value.spells(key.slice(start, end))) {
+        return [key.slice(start, end), ...values];
+      }
+    }
+    return undefined;
+  };
+
+  return rest(0, 0);
 }
 
 function checkReading(
