@@ -31,7 +31,7 @@ pub(super) fn description(cx: &Context<'_>) -> TokenStream {
         None => quote!(__keyschema::None),
     };
 
-    let keys = schema.keys.iter().map(key);
+    let keys = schema.keys.iter().map(|each| key(each, schema));
     let groups = schema.groups.iter().map(|each| group(cx, each));
     #[cfg(feature = "lua")]
     let scripts = schema.scripts.iter().map(|each| script(each, schema));
@@ -62,7 +62,7 @@ pub(super) fn description(cx: &Context<'_>) -> TokenStream {
     }
 }
 
-fn key(key: &Key) -> TokenStream {
+fn key(key: &Key, schema: &Schema<'_>) -> TokenStream {
     let description = &key.accessor.description;
     let ttl = match &key.ttl {
         Some(ttl) => {
@@ -86,7 +86,8 @@ fn key(key: &Key) -> TokenStream {
         }
     }
 
-    let parameters = key.accessor.inputs.names();
+    let inputs = key.was_inputs(&schema.tag);
+    let parameters = inputs.names();
     quote! {
         __keyschema::KeyDescription {
             description: #description,

@@ -45,7 +45,7 @@ pub struct KeyDescription {
     pub ttl: Option<&'static str>,
     /// None for a key that is not typed.
     pub values: &'static [ValueDescription],
-    /// The names of what the handle's method takes, in order.
+    /// The names of what the handle's method takes, in order, with those that only `_was` takes.
     pub parameters: &'static [&'static str],
 }
 

@@ -90,10 +90,7 @@ fn entry(schema: &Description, index: usize) -> json::Entry {
     let in_template = values(entry.before)
         .chain(values(entry.after))
         .map(|(name, _)| name);
-    let is_reordered = parameters
-        .iter()
-        .zip(in_template)
-        .any(|(declared, found)| *declared != found);
+    let is_reordered = !parameters.is_empty() && !in_template.eq(parameters.iter().copied());
 
     json::Entry {
         name: entry.name.into(),

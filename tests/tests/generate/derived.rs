@@ -1,6 +1,7 @@
 //! Groups, earlier names, prefixes and the order of parameters, beside the derive's own accessors.
 
 use std::net::IpAddr;
+use std::num::NonZeroU8;
 
 use fastrand::Rng;
 use keyschema::{Error, Escaped, KeyPart, KeySchema, OldNames, Prefix, catalog};
@@ -45,13 +46,14 @@ struct Queue {
 
 #[derive(KeySchema)]
 #[keys(
-    #[was = "mail:<region>:<address>:<folder>"]
-    folder(folder: Escaped) = "mail:{address}:<folder>",
+    #[was = "mail:<region>:<address>:<shelf>:<folder>"]
+    folder(folder: Escaped) = "mail:{address}:<shelf>:<folder>",
 )]
 struct Mailbox {
     #[hash_tag]
     address: Escaped,
-    region: u8,
+    region: NonZeroU8,
+    shelf: u8,
 }
 
 fn text(rng: &mut Rng) -> String {
@@ -120,22 +122,58 @@ fn queue_calls(rng: &mut Rng) -> Vec<Call> {
 fn mailbox_call(rng: &mut Rng) -> Call {
     let [address, folder] = [text(rng), text(rng)];
     let keys = Mailbox::keys(Escaped::new(&address));
-    let was = keys.and_then(|keys| keys.folder_was(3, Escaped::new(&folder)));
+    let was = keys.and_then(|keys| keys.folder_was(7, NonZeroU8::MAX, Escaped::new(&folder)));
 
     let id = [argument("text", address)];
-    let arguments = [argument("integer", 3), argument("text", folder)];
+    let arguments = [
+        argument("integer", 7),
+        argument("integer", 255),
+        argument("text", folder),
+    ];
     call(["Mailbox", "folderwas"], &id, &arguments, names(was))
+}
+
+#[derive(KeySchema)]
+#[keyschema(untagged)]
+#[keys(path(from: &str, via: Escaped, to: &str) = "path:<from>:<via>:<to>")]
+struct Route;
+
+/// A matcher that tried every pair of places would take hours.
+fn long_call() -> Call {
+    let to = "-:".repeat(50_000);
+    let key = Route::keys().path("a", Escaped::new("b"), &to);
+
+    let arguments = ["a", "b", &to].map(|text| argument("text", text));
+    call(
+        ["Route", "path"],
+        &[],
+        &arguments,
+        outcome(key.map(|key| [key])),
+    )
 }
 
 #[test]
 #[ignore = "needs Go, mypy and tsc"]
 fn all_agree_with_the_accessors() {
     let rng = &mut Rng::with_seed(1);
-    let mut calls = Vec::new();
+    let mut calls = vec![long_call()];
     for _ in 0..2_000 {
         calls.extend(queue_calls(rng));
         calls.push(mailbox_call(rng));
     }
+
+    // Rust's type has no zero, and only the earlier name has this field.
+    let with_zero = [
+        argument("integer", 7),
+        argument("integer", 0),
+        argument("text", "a"),
+    ];
+    calls.push(call(
+        ["Mailbox", "folderwas"],
+        &[argument("text", "a")],
+        &with_zero,
+        json!("pattern"),
+    ));
 
     // An earlier name that another entry has a claim to is left out.
     let has_lost_a_name = |call: &Call| {
@@ -148,5 +186,5 @@ fn all_agree_with_the_accessors() {
     assert!(calls.iter().any(has_lost_a_name));
 
     assert_refusals(&calls, &["prefix", "empty", "brace", "collision"]);
-    assert_all_agree(&catalog![Queue, Mailbox].to_json(), &calls);
+    assert_all_agree(&catalog![Queue, Mailbox, Route].to_json(), &calls);
 }

@@ -23,6 +23,8 @@ const SOURCE: &str = "-- \"\"\" ` ${x} */ \\\nreturn redis.call('HSET', KEYS[1],
     cart = "user:{id}:a",
     cart_was_ = "user:{id}:b",
     größe = "user:{id}:größe",
+    seek(offset: i64) = "user:{id}:seek:<offset>",
+    then = "user:{id}:then",
 )]
 #[scripts(
     /// Says */ and """.
@@ -125,6 +127,7 @@ console.log(...user.cartWas2(), user.cartWas(), user.größe());
 const script = UserKeys.markScript;
 console.log([UserKeys.feedTtlMs / 1000, ...script.keys, ...script.args].join(" "));
 console.log(script.source);
+require("assert").equal(user.then, undefined);
 
 const calls = [
   ...[-1n, 2n ** 64n, 1, "1", undefined].map((id) => () => new UserKeys(id)),

@@ -19,7 +19,7 @@ pub struct Schema {
 #[derive(Deserialize)]
 pub struct Entry {
     pub description: String,
-    /// Without it, they are in the order of the template.
+    /// With those that only earlier names have. Without it, they are in the order of the template.
     pub parameters: Option<Vec<String>>,
 }
 

@@ -15,7 +15,8 @@ pub struct Schema {
     pub name: String,
     pub label: String,
     pub description: String,
-    pub constructor: String,
+    /// Only Go's has a name.
+    pub constructor: Option<String>,
     pub is_prefixed: bool,
     /// It has no parts unless the tag has a value.
     pub id: Builder,
@@ -116,6 +117,8 @@ pub struct Ttl {
 pub struct Was {
     pub name: String,
     pub parameters: Vec<Value>,
+    /// Those of them that the key itself does not check.
+    pub checked: Vec<Value>,
     pub names: Vec<EarlierName>,
     /// Some name may be another's, so the fields that name templates are filled in.
     pub may_be_claimed: bool,

@@ -16,13 +16,17 @@ const GO_KEYWORDS: &str = "break case chan const continue default defer else fal
 const GO_NAMES: &str = "append bool byte err error false int int16 int32 int64 int8 k key keys len make min nil prefix string \
     true uint16 uint32 uint64 uint8";
 
+/// `go vet` knows which signatures these should have.
+const GO_METHODS: &str = "Error GobDecode GobEncode MarshalJSON ReadByte ReadRune Seek UnmarshalJSON UnreadByte UnreadRune \
+    WriteByte";
+
 const PYTHON_KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except \
     finally for from global if import in is lambda nonlocal not or pass raise return try while with yield";
 
 /// A method with one of these names would hide the type from the annotations after it.
 const PYTHON_TYPES: &str = "bool bytes datetime int ipaddress str tuple typing uuid";
 
-const PYTHON_NAMES: &str = "key prefix self type";
+const PYTHON_NAMES: &str = "prefix self type";
 
 const TYPESCRIPT_NAMES: &str = "arguments await break case catch class const continue debugger default delete do else enum \
     eval export extends false finally for function if implements import in instanceof interface key let new null package \
@@ -68,9 +72,10 @@ impl Scope {
 
     pub fn of_class(language: Language) -> Self {
         match language {
-            Go => Self::reserving(language, &[]),
+            Go => Self::reserving(language, &[GO_METHODS]),
             Python => Self::reserving(language, &[PYTHON_KEYWORDS, PYTHON_TYPES]),
-            TypeScript => Self::reserving(language, &["constructor"]),
+            // `await` would take a handle with a `then` for a promise.
+            TypeScript => Self::reserving(language, &["constructor then"]),
         }
     }
 
@@ -128,8 +133,11 @@ pub fn is_go_package(name: &str) -> bool {
 }
 
 fn styled(words: &str, style: Style, language: Language) -> String {
+    // No language takes a digit such as `²`.
+    let is_odd_digit = |character: char| character.is_numeric() && !character.is_ascii();
+    let mut words = words.replace(is_odd_digit, "_").to_snake_case();
+
     // A tuple struct's fields are numbers.
-    let mut words = words.to_snake_case();
     if !words.starts_with(char::is_alphabetic) {
         words.insert_str(0, "field_");
     }

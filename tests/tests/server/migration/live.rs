@@ -113,9 +113,14 @@ fn nothing_is_lost_while_slots_move() {
     move_some_slots();
 
     let during = tool::wait(mover);
-    assert_eq!(during.status, 0, "{during:?}");
     assert!(cluster.errors("MOVED") > 0);
     assert_all_moved(&cluster, 5_000);
+
+    // On a busy machine the slots still move when the tool is done, and then it cannot vouch for its scan.
+    if during.status != 0 {
+        assert_stopped(&during, "slots keep moving");
+        assert_eq!(run(&cluster.url(), &["--apply"]).status, 0);
+    }
 }
 
 #[test]

@@ -114,6 +114,10 @@ impl Value {
     pub fn placeholder(&self) -> &str {
         self.label.split('.').next().unwrap_or_default()
     }
+
+    pub fn position_in(&self, order: &[String]) -> Option<usize> {
+        order.iter().position(|name| name == self.placeholder())
+    }
 }
 
 pub fn push_literal(parts: &mut Vec<Part>, text: &str) {
@@ -135,7 +139,7 @@ fn in_order(values: &[Value], order: Option<&[String]>) -> Result<Vec<Value>> {
         return Ok(values);
     };
 
-    let position = |value: &Value| order.iter().position(|name| name == value.placeholder());
+    let position = |value: &Value| value.position_in(order);
     ensure!(
         values.iter().all(|value| position(value).is_some()),
         "`parameters` lacks a value of the template"

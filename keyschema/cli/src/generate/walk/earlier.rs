@@ -7,7 +7,6 @@ use keyschema_core::{Entry, Overlap, Piece, RedisType, Shape, Template, literal_
 use super::builders::{Walk, push_literal};
 use crate::generate::model::{Builder, EarlierName, Part, Value, Was};
 use crate::generate::names::{Scope, Style};
-use crate::generate::spellings;
 use crate::generate::templates::fields;
 
 impl Walk<'_> {
@@ -16,6 +15,7 @@ impl Walk<'_> {
         &mut self,
         entry: &'static Entry,
         builder: &Builder,
+        order: &[String],
         scope: &mut Scope,
     ) -> Option<Was> {
         if entry.was.is_empty() {
@@ -27,6 +27,7 @@ impl Walk<'_> {
                 .members
                 .claim(&format!("{} was", entry.name), Style::Method),
             parameters: builder.parameters.clone(),
+            checked: Vec::new(),
             names: Vec::new(),
             may_be_claimed: false,
             tag: None,
@@ -47,8 +48,15 @@ impl Walk<'_> {
             });
         }
 
-        // A field that only an earlier name has comes before the key's own values.
+        // Rust takes any text there, but its types rule out all else.
+        let only_earlier = &was.parameters[builder.parameters.len()..];
+        let is_typed =
+            |value: &&Value| !matches!(value.kind, "text" | "escaped" | "verbatim" | "anything");
+        was.checked = only_earlier.iter().filter(is_typed).cloned().collect();
+
+        // Without an order, such a field comes before the key's own values.
         was.parameters.rotate_left(builder.parameters.len());
+        was.parameters.sort_by_key(|value| value.position_in(order));
 
         let layout = self.schema.layout();
         for current in layout.entries {
@@ -102,7 +110,7 @@ impl Walk<'_> {
 
     /// It adds to `parameters` the values that they lack.
     fn earlier_parts(
-        &self,
+        &mut self,
         old: &Entry,
         parameters: &mut Vec<Value>,
         scope: &mut Scope,
@@ -131,7 +139,7 @@ impl Walk<'_> {
                     continue;
                 };
 
-                let value = parameter(&field.path, shape, parameters, scope);
+                let value = self.parameter(&field.path, shape, parameters, scope);
                 let is_unescaped = value.kind == "escaped" && *shape != Shape::Escaped;
                 parts.push(if is_unescaped {
                     Part::Raw(value)
@@ -142,15 +150,21 @@ impl Walk<'_> {
         }
         parts
     }
-}
 
-fn parameter(path: &str, shape: &Shape, parameters: &mut Vec<Value>, scope: &mut Scope) -> Value {
-    if let Some(known) = parameters.iter().find(|value| value.label == path) {
-        return known.clone();
+    fn parameter(
+        &mut self,
+        path: &str,
+        shape: &Shape,
+        parameters: &mut Vec<Value>,
+        scope: &mut Scope,
+    ) -> Value {
+        if let Some(known) = parameters.iter().find(|value| value.label == path) {
+            return known.clone();
+        }
+
+        let mut value = self.top.value(path, shape, false);
+        value.name = scope.claim_parameter(path);
+        parameters.push(value.clone());
+        value
     }
-
-    let mut value = spellings::value(path.to_owned(), shape);
-    value.name = scope.claim_parameter(path);
-    parameters.push(value.clone());
-    value
 }

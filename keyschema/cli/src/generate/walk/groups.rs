@@ -65,13 +65,9 @@ impl Walk<'_> {
             });
         }
 
-        let position = |value: &Value| {
-            declared
-                .parameters
-                .iter()
-                .position(|name| name == value.placeholder())
-        };
-        group.parameters.sort_by_key(position);
+        group
+            .parameters
+            .sort_by_key(|value| value.position_in(&declared.parameters));
         Ok(Some(group))
     }
 

@@ -81,7 +81,8 @@ impl Walk<'_> {
         }
 
         Ok(Schema {
-            constructor: self.top.scope.claim(&format!("new {name}"), Style::Type),
+            constructor: (self.language == Language::Go)
+                .then(|| self.top.scope.claim(&format!("new {name}"), Style::Type)),
             name,
             label: label.to_owned(),
             description: declared.description.clone(),
@@ -104,7 +105,8 @@ impl Walk<'_> {
         name: String,
     ) -> Result<Key> {
         let mut scope = self.parameters.clone();
-        let builder = self.key_builder(entry, declared.parameters.as_deref(), &mut scope)?;
+        let order = declared.parameters.as_deref();
+        let builder = self.key_builder(entry, order, &mut scope)?;
         let noun = entry
             .redis_type
             .map_or("key", |redis_type| redis_type.name());
@@ -116,7 +118,7 @@ impl Walk<'_> {
             ttl: entry
                 .ttl_ms
                 .map(|milliseconds| self.ttl(entry, milliseconds)),
-            was: self.was(entry, &builder, &mut scope),
+            was: self.was(entry, &builder, order.unwrap_or_default(), &mut scope),
             builder,
         })
     }
