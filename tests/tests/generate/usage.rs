@@ -25,6 +25,7 @@ const SOURCE: &str = "-- \"\"\" ` ${x} */ \\\nreturn redis.call('HSET', KEYS[1],
     größe = "user:{id}:größe",
     seek(offset: i64) = "user:{id}:seek:<offset>",
     then = "user:{id}:then",
+    नमस्ते = "user:{id}:greeting",
 )]
 #[scripts(
     /// Says */ and """.

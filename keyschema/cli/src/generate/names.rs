@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use heck::{
     ToLowerCamelCase as _, ToShoutySnakeCase as _, ToSnakeCase as _, ToUpperCamelCase as _,
 };
+use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory as _};
 
 use super::language::Language::{self, Go, Python, TypeScript};
 use super::runtime::Runtime;
@@ -162,6 +163,11 @@ fn in_go_case(words: &str, is_exported: bool) -> String {
             _ => word.to_upper_camel_case(),
         };
     }
+
+    // Go takes no combining mark, such as a vowel sign of Devanagari.
+    name.retain(|character| {
+        character.is_ascii() || character.general_category_group() == GeneralCategoryGroup::Letter
+    });
 
     // Many scripts have no capitals.
     if is_exported && !name.starts_with(char::is_uppercase) {
