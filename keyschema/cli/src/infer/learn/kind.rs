@@ -74,12 +74,13 @@ impl Kind {
     /// The key's values, if it is of this kind. `colons` is their number in it.
     #[inline]
     pub fn read<'k>(&self, key: &'k str, colons: usize) -> Option<[&'k str; MAX_VALUES]> {
-        let ends_alike = self
-            .outline
-            .literals
-            .last()
-            .is_some_and(|last| key.ends_with(last));
-        if !ends_alike || !self.colons.contains(&colons) {
+        if !self.colons.contains(&colons) {
+            return None;
+        }
+
+        // `ends_with` calls `memcmp`, which on some processors takes 100 ns for an empty `String`.
+        let last = self.outline.literals.last()?;
+        if !last.is_empty() && !key.ends_with(last) {
             return None;
         }
         read_values(self.pieces, key)
