@@ -16,7 +16,7 @@ pub struct Walk<'t> {
     pub top: &'t mut TopLevel,
     pub members: Scope,
     /// Each method starts with a copy of it.
-    pub parameters: Scope,
+    pub parameters: &'t Scope,
     pub language: Language,
 }
 

@@ -24,6 +24,7 @@ pub fn file(
     language: Language,
 ) -> Result<File> {
     let mut top = TopLevel::new(language);
+    let parameters = Scope::of_file(language);
     let mut schemas = Vec::new();
 
     for (loaded, declared) in contract.schemas().iter().zip(declared) {
@@ -31,7 +32,7 @@ pub fn file(
             schema: loaded,
             top: &mut top,
             members: Scope::of_class(language),
-            parameters: Scope::of_file(language),
+            parameters: &parameters,
             language,
         };
         let schema = walk
